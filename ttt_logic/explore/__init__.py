@@ -1,0 +1,1 @@
+"""The operations: each chooses an engine, asks it, and has the answer confirmed."""

@@ -1,0 +1,1 @@
+"""Games, positions, symmetry and notation."""

@@ -1,0 +1,121 @@
+"""The geometry of a board: where cells lie, and how a pattern can be laid on them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations, product
+
+Point = tuple[int, int, int]
+"""Layer, row from the top, column."""
+
+
+def mask_of(cells: Iterable[int]) -> int:
+    """A set of cells as an integer with one bit for each."""
+    mask = 0
+    for cell in cells:
+        mask |= 1 << cell
+    return mask
+
+
+def cells_of(mask: int) -> list[int]:
+    """The cells of a mask, rising.
+
+    >>> cells_of(mask_of([8, 0, 4]))
+    [0, 4, 8]
+    """
+    cells = []
+    while mask:
+        lowest = mask & -mask
+        cells.append(lowest.bit_length() - 1)
+        mask ^= lowest
+    return cells
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells are numbered from 0, layer by layer and row by row.
+
+    The layers of a `cube` touch; other layers are separate boards.
+    """
+
+    width: int
+    height: int
+    layers: int = 1
+    cube: bool = False
+    torus: bool = False
+
+    @property
+    def cells(self) -> int:
+        return self.width * self.height * self.layers
+
+    @property
+    def extent(self) -> Point:
+        return self.layers, self.height, self.width
+
+    def cell_at(self, point: Sequence[int]) -> int:
+        layer, row, column = point
+        return (layer * self.height + row) * self.width + column
+
+    def point_of(self, cell: int) -> Point:
+        rest, column = divmod(cell, self.width)
+        return (*divmod(rest, self.height), column)
+
+    def orientations(self, points: Sequence[Point]) -> list[tuple[Point, ...]]:
+        """The points turned and mirrored in every way, each moved to the origin and kept in order."""
+        orders = permutations(range(3)) if self.cube else [(0, 1, 2), (0, 2, 1)]
+        found: dict[tuple[Point, ...], None] = {}
+        for order, signs in product(orders, product((1, -1), repeat=3)):
+            axes = [[sign * point[axis] for point in points] for axis, sign in zip(order, signs, strict=True)]
+            layers, rows, columns = ([value - low for value in axis] for axis in axes for low in [min(axis)])
+            found[tuple(zip(layers, rows, columns, strict=True))] = None
+        return list(found)
+
+    def placements(self, points: Sequence[Point]) -> Iterator[tuple[int, ...]]:
+        """The cells that the points cover, in their order, for every shift, turn and mirror image."""
+        depth, height, width = self.extent
+        for turned in self.orientations(points):
+            spans = [max(axis) for axis in zip(*turned, strict=True)]
+            starts = (
+                range(size if self.torus else size - span)
+                for size, span in zip(self.extent, spans, strict=True)
+            )
+            for z, y, x in product(*starts):
+                cells = tuple(
+                    self.cell_at(((z + dz) % depth, (y + dy) % height, (x + dx) % width))
+                    for dz, dy, dx in turned
+                )
+                if len(set(cells)) == len(cells):
+                    yield cells
+
+    def corners(self) -> list[int]:
+        return [
+            cell for cell in range(self.cells) if all(at in (0, size - 1) for at, size in self._axes(cell))
+        ]
+
+    def edges(self) -> list[int]:
+        border = (
+            cell for cell in range(self.cells) if any(at in (0, size - 1) for at, size in self._axes(cell))
+        )
+        return sorted(set(border) - set(self.corners()))
+
+    def center(self) -> list[int]:
+        return [
+            cell
+            for cell in range(self.cells)
+            if all(abs(2 * at + 1 - size) <= 1 for at, size in self._axes(cell))
+        ]
+
+    def row_of(self, cell: int) -> list[int]:
+        layer, row, _ = self.point_of(cell)
+        return [self.cell_at((layer, row, column)) for column in range(self.width)]
+
+    def column_of(self, cell: int) -> list[int]:
+        layer, _, column = self.point_of(cell)
+        return [self.cell_at((layer, row, column)) for row in range(self.height)]
+
+    def rectangle(self, corner: int, opposite: int) -> list[int]:
+        ends = zip(self.point_of(corner), self.point_of(opposite), strict=True)
+        return [self.cell_at(point) for point in product(*(range(min(pair), max(pair) + 1) for pair in ends))]
+
+    def _axes(self, cell: int) -> list[tuple[int, int]]:
+        """The cell's place and the board's size along each axis of the board that holds it."""
+        return list(zip(self.point_of(cell), self.extent, strict=True))[0 if self.cube else 1 :]

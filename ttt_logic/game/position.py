@@ -1,0 +1,119 @@
+"""A position: any board and a side to move, whether or not play could reach it."""
+
+from dataclasses import dataclass
+
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.notation import cell_name
+from ttt_logic.game.rules import PLAYERS, Game, Player, other
+from ttt_logic.support.errors import InputError
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Position:
+    """Make one with `parse_position`. `str` gives the canonical text; bit n of `o` and `x` is cell n.
+
+    >>> from ttt_logic.game.spec import parse_game
+    >>> Position.start(parse_game("3x3")).play(0).play(2).play(8)
+    <Position 'O.X/.../..O X' in 3x3>
+    """
+
+    game: Game
+    o: int
+    x: int
+    turn: Player
+
+    @classmethod
+    def start(cls, game: Game) -> "Position":
+        return cls(game, 0, 0, game.first)
+
+    def __str__(self) -> str:
+        return f"{'//'.join('/'.join(rows) for rows in self.layers())} {self.turn}"
+
+    def __repr__(self) -> str:
+        return f"<Position '{self}' in {self.game}>"
+
+    def __getitem__(self, cell: int) -> Player | None:
+        if not 0 <= cell < self.game.cells:
+            raise IndexError(f"{self.game} has no cell {cell}")
+        return "O" if self.o >> cell & 1 else "X" if self.x >> cell & 1 else None
+
+    def layers(self) -> list[list[str]]:
+        """The rows of each layer, as text."""
+        grid = self.game.grid
+        marks = "".join(self[cell] or "." for cell in range(grid.cells))
+        rows = [marks[start : start + grid.width] for start in range(0, grid.cells, grid.width)]
+        return [rows[start : start + grid.height] for start in range(0, len(rows), grid.height)]
+
+    def stones(self, mark: Player) -> int:
+        return self.o if mark == "O" else self.x
+
+    @property
+    def free(self) -> int:
+        return self.game.full_mask & ~(self.o | self.x)
+
+    def lines(self, mark: Player) -> list[int]:
+        """The masks of the complete lines of this mark."""
+        stones = self.stones(mark)
+        return [line for line in self.game.line_masks if line & stones == line]
+
+    def threats(self, mark: Player) -> list[int]:
+        """The free cells that would complete a line of this mark."""
+        lacking, found = ~self.stones(mark), 0
+        for line in self.game.line_masks:
+            if (gap := line & lacking).bit_count() == 1:
+                found |= gap
+        return cells_of(found & self.free)
+
+    @property
+    def playable(self) -> int:
+        """The mask of the legal moves."""
+        lines = self.lines("O") + self.lines("X")
+        if not self.game.notakto:
+            return 0 if lines else self.free
+        return self.free & sum(
+            board for board in self.game.layer_masks if not any(board & line for line in lines)
+        )
+
+    @property
+    def is_over(self) -> bool:
+        return not self.playable
+
+    def moves(self) -> list[int]:
+        """The legal moves, rising."""
+        return cells_of(self.playable)
+
+    @property
+    def winner(self) -> Player | None:
+        """Who has won a finished game. None if it goes on, is drawn, or both sides have a line."""
+        if self.game.notakto:
+            return self.turn if self.is_over else None
+        makers = [mark for mark in PLAYERS if self.lines(mark)]
+        if len(makers) != 1:
+            return None
+        return other(makers[0]) if self.game.misere else makers[0]
+
+    def play(self, cell: int) -> "Position":
+        """The position after a legal move."""
+        if not 0 <= cell < self.game.cells:
+            raise InputError(f"{self.game} has no cell {cell}: its cells are 0 to {self.game.cells - 1}")
+        if not self.playable >> cell & 1:
+            cause = (
+                "the game is over" if self.is_over else "it is taken" if self[cell] else "its board is dead"
+            )
+            raise InputError(f"cell {cell_name(self.game, cell)} cannot be played: {cause}")
+        return self.after(cell)
+
+    def after(self, cell: int) -> "Position":
+        """`play` for a move that is known to be legal."""
+        if self.game.mark_of(self.turn) == "O":
+            return Position(self.game, self.o | 1 << cell, self.x, other(self.turn))
+        return Position(self.game, self.o, self.x | 1 << cell, other(self.turn))
+
+    def passed(self) -> "Position":
+        return Position(self.game, self.o, self.x, other(self.turn))
+
+    def with_cell(self, cell: int, mark: Player | None) -> "Position":
+        """The board with one cell overwritten, and the same side to move."""
+        bit = 1 << cell
+        o, x = self.o & ~bit, self.x & ~bit
+        return Position(self.game, o | bit if mark == "O" else o, x | bit if mark == "X" else x, self.turn)

@@ -1,0 +1,111 @@
+"""The symmetries of a game, each a permutation that sends cell n to cell `permutation[n]`."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import combinations
+from math import factorial
+
+from ttt_logic.game.grid import Grid, cells_of, mask_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
+
+Permutation = tuple[int, ...]
+_NOTAKTO_BOARD = Grid(3, 3)
+
+
+def generators(game: Game) -> list[Permutation]:
+    """A few symmetries that give all the others. Each Notakto board turns on its own."""
+    if not game.notakto:
+        return _grid_generators(game.grid)
+    identity = tuple(range(9))
+    return [_on_boards(game, 0, 0, turn) for turn in _grid_generators(_NOTAKTO_BOARD)] + [
+        _on_boards(game, 0, board, identity) for board in range(1, game.grid.layers)
+    ]
+
+
+@lru_cache(maxsize=16)
+def symmetries(game: Game) -> tuple[Permutation, ...]:
+    """Every symmetry, the identity first. Look at `symmetry_count` before asking this of Notakto."""
+    return _closure(generators(game), game.cells)
+
+
+def symmetry_count(game: Game) -> int:
+    boards = game.grid.layers
+    return int(8**boards) * factorial(boards) if game.notakto else len(symmetries(game))
+
+
+@lru_cache(maxsize=16)
+def basic_symmetries(game: Game) -> tuple[Permutation, ...]:
+    """The symmetries to try on a board: if any but the identity leaves it as it is, one of these does."""
+    if not game.notakto:
+        return symmetries(game)[1:]
+    boards, turns = range(game.grid.layers), _board_turns()
+    turned = [_on_boards(game, board, board, turn) for board in boards for turn in turns[1:]]
+    swapped = [_on_boards(game, one, two, turn) for one, two in combinations(boards, 2) for turn in turns]
+    return (*turned, *swapped)
+
+
+def image(position: Position, permutation: Permutation) -> Position:
+    o, x = (mask_of(permutation[cell] for cell in cells_of(stones)) for stones in (position.o, position.x))
+    return Position(position.game, o, x, position.turn)
+
+
+def canonical(position: Position) -> Position:
+    """The one position that stands for all the images of this one."""
+    game = position.game
+    if game.notakto:
+        boards = sorted(notakto_class(position.x >> 9 * board & 511) for board in range(game.grid.layers))
+        return Position(game, 0, sum(board << 9 * at for at, board in enumerate(boards)), position.turn)
+    o_cells, x_cells = cells_of(position.o), cells_of(position.x)
+    o, x = min(
+        (sum([1 << to[cell] for cell in o_cells]), sum([1 << to[cell] for cell in x_cells]))
+        for to in symmetries(game)
+    )
+    return Position(game, o, x, position.turn)
+
+
+@lru_cache(maxsize=512)
+def notakto_class(board: int) -> int:
+    """The least image of one 3x3 board."""
+    return min(mask_of(turn[cell] for cell in cells_of(board)) for turn in _board_turns())
+
+
+@lru_cache(maxsize=1)
+def _board_turns() -> tuple[Permutation, ...]:
+    return _closure(_grid_generators(_NOTAKTO_BOARD), 9)
+
+
+def _grid_generators(grid: Grid) -> list[Permutation]:
+    _, height, width = grid.extent
+    maps: list[Callable[[int, int, int], tuple[int, int, int]]] = [
+        lambda z, y, x: (z, y, width - 1 - x),
+        lambda z, y, x: (z, height - 1 - y, x),
+    ]
+    if width == height:
+        maps.append(lambda z, y, x: (z, x, y))
+    if grid.cube:
+        maps.append(lambda z, y, x: (y, z, x))
+    if grid.torus:
+        maps += [lambda z, y, x: (z, y, (x + 1) % width), lambda z, y, x: (z, (y + 1) % height, x)]
+    return [tuple(grid.cell_at(move(*grid.point_of(cell))) for cell in range(grid.cells)) for move in maps]
+
+
+def _on_boards(game: Game, one: int, two: int, turn: Permutation) -> Permutation:
+    """Turn Notakto board `one` onto board `two`, and, if they differ, `two` back onto `one`."""
+    permutation = list(range(game.cells))
+    for cell, target in enumerate(turn):
+        permutation[9 * one + cell] = 9 * two + target
+        if one != two:
+            permutation[9 * two + target] = 9 * one + cell
+    return tuple(permutation)
+
+
+def _closure(steps: Sequence[Permutation], cells: int) -> tuple[Permutation, ...]:
+    found = [tuple(range(cells))]
+    seen = set(found)
+    for permutation in found:
+        for step in steps:
+            if (combined := tuple([step[cell] for cell in permutation])) not in seen:
+                seen.add(combined)
+                found.append(combined)
+    return tuple(found)

@@ -1,0 +1,1 @@
+"""Queries and rules as logic, and the solvers that take it."""

@@ -1,0 +1,1 @@
+"""Fast search on one position, and the proofs that it writes."""

@@ -1,0 +1,1 @@
+"""Puzzles for people: play, pictures and the book."""

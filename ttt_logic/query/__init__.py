@@ -1,0 +1,1 @@
+"""The query language as syntax: grammar, tree, parser and printer. Meaning lives elsewhere."""

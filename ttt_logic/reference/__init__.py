@@ -1,0 +1,1 @@
+"""The plain enumerator and the proof checkers: short, slow, and independent of every engine."""

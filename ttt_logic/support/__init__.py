@@ -1,0 +1,1 @@
+"""Errors, limits, time and files: what every other layer stands on."""

@@ -1,0 +1,88 @@
+"""Deadlines, and a way to wait for native code that cannot see one."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from ttt_logic.support.errors import InputError, OutOfTime
+
+T = TypeVar("T")
+_POLL_SECONDS = 0.05
+
+
+class Clock:
+    """A deadline that long loops look at. With no timeout it never runs out."""
+
+    def __init__(self, timeout: float | None = None) -> None:
+        if timeout is not None and not timeout >= 0:
+            raise InputError(f"the timeout must be 0 seconds or more, not {timeout}")
+        self._started = time.monotonic()
+        self._deadline = math.inf if timeout is None else self._started + timeout
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() >= self._deadline
+
+    def check(self) -> None:
+        """Raise `OutOfTime` if the deadline has passed."""
+        if time.monotonic() >= self._deadline:
+            raise OutOfTime
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Keep the time spent inside from counting against the deadline."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._deadline += time.monotonic() - started
+
+    @contextmanager
+    def limited_to(self, seconds: float) -> Iterator[None]:
+        """Inside, the deadline is this many seconds away, whether that is sooner or later than before."""
+        before, self._deadline = self._deadline, time.monotonic() + seconds
+        try:
+            yield
+        finally:
+            self._deadline = before
+
+    def wait_for(self, work: Callable[[], T], stop: Callable[[], object]) -> T:
+        """Run native `work` on a thread, so that this one still sees Ctrl-C and the deadline.
+
+        `work` must release the GIL, and must return soon after `stop` is called.
+        """
+        results: list[T] = []
+        errors: list[BaseException] = []
+        done = threading.Event()
+
+        def run() -> None:
+            try:
+                results.append(work())
+            except BaseException as error:
+                errors.append(error)
+            finally:
+                done.set()
+
+        threading.Thread(target=run, daemon=True).start()
+        try:
+            while not done.wait(_POLL_SECONDS):
+                self.check()
+        finally:
+            # Asked again and again, since a request that comes before the work has begun is lost.
+            while not done.is_set():
+                stop()
+                done.wait(_POLL_SECONDS)
+        if errors:
+            raise errors[0]
+        return results[0]

@@ -1,0 +1,48 @@
+"""The errors that a caller may meet. Each has its own exit code on the command line."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TttError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+    exit_code = 2
+
+
+class InputError(TttError, ValueError):
+    """The input is wrong. The message gives the place and the cause."""
+
+
+class LimitError(InputError):
+    """The input is well formed, but past a stated limit or beyond the chosen engine."""
+
+
+class OutOfTime(TttError):
+    """Time ran out, so the answer is unknown."""
+
+    exit_code = 3
+
+    def __init__(self, message: str = "time ran out, so the answer is unknown") -> None:
+        super().__init__(message)
+
+
+class Disagreement(TttError):
+    """An engine and its independent check gave different answers: a bug in this package."""
+
+    exit_code = 4
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The end of a message that offers the closest choice, or nothing if none is close.
+
+    >>> suggestion("winz", ["wins", "draw"])
+    "; did you mean 'wins'?"
+    """
+    close = get_close_matches(word[:80], sorted(choices), n=1)
+    return f"; did you mean '{close[0]}'?" if close else ""
+
+
+def quoted(text: str, width: int = 40) -> str:
+    """A user's text made fit for a message: short, on one line, with no control characters."""
+    return repr(text if len(text) <= width else text[: width - 3] + "...")

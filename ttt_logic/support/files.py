@@ -1,0 +1,80 @@
+"""Reading text as people save it, and writing files whole or not at all."""
+
+import codecs
+import os
+from pathlib import Path
+
+from ttt_logic.support.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+# UTF-32 comes first because its little-endian mark starts with that of UTF-16.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def encoding_of(head: bytes) -> str:
+    """The encoding that a file's first bytes announce, else UTF-8."""
+    return next((name for mark, name in _BYTE_ORDER_MARKS if head.startswith(mark)), "utf-8-sig")
+
+
+def decode(data: bytes, source: str) -> str:
+    """Text with plain line ends and no byte-order mark. What is not Unicode is read as Windows-1252."""
+    try:
+        text = data.decode(encoding_of(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{source}: this is not a text file; save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def file_error(action: str, path: StrPath, error: OSError) -> InputError:
+    return InputError(f"cannot {action} {path}: {(error.strerror or str(error)).lower()}")
+
+
+def read_text(path: StrPath, max_bytes: int = 1 << 30) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise file_error("read", path, error) from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path}: the file is larger than the limit of {max_bytes:,} bytes")
+    return decode(data, str(path))
+
+
+def require_writable(path: StrPath) -> None:
+    """Fail now, and not after a long search, if `path` could not be written."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {target.parent}")
+    if not os.access(target if target.exists() else target.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: permission denied")
+
+
+def write_text(path: StrPath, text: str) -> None:
+    """Replace the file in one step, so that a crash leaves either the old text or the new."""
+    require_writable(path)
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device must not be replaced
+            Path(path).write_text(text, encoding="utf-8")
+            return
+        target = Path(path).resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            with draft.open("w", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise file_error("write", path, error) from None

@@ -1,0 +1,16 @@
+"""The stated limits. docs/commands.md lists them for users."""
+
+import sys
+
+MAX_CELLS = 400
+MAX_QUERY_BYTES = 1024 * 1024
+MAX_NESTING = 200
+MAX_GATES = 2_000_000
+MAX_EXHAUSTIVE_CELLS = 16
+MAX_BDD_NODES = 1 << 24
+MAX_PROOF_NODES = 500_000
+
+
+def allow_deep_recursion() -> None:
+    """Make room for the deepest legal query over the longest game; the default 1,000 frames is too few."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
