@@ -22,7 +22,7 @@ def parse_game(spec: "str | Game" = "3x3", first: str | None = None) -> Game:
     ('15x15k5', 76)
     """
     if isinstance(spec, Game):
-        spec, first = spec.name, first or spec.first
+        first, spec = first or spec.first, spec.name
     opener = "O" if first is None else first.strip().upper()
     if opener not in ("O", "X"):
         raise InputError(f"the first player must be O or X, not {quoted(opener)}")
