@@ -1,23 +1,170 @@
-"""Positions as people write them."""
+"""Positions as people write them: tidy the text, find who is to move, and choose the form."""
 
-from ttt_logic.game.grid import mask_of
+import re
+from dataclasses import replace
+
+from ttt_logic.game.forms.boards import position_of_layers
+from ttt_logic.game.forms.captions import is_caption, take_announced_side
+from ttt_logic.game.forms.diagrams import layers_of
+from ttt_logic.game.forms.literals import layers_in, moves_in, parse_list
+from ttt_logic.game.forms.marks import STONES, shows_blanks
+from ttt_logic.game.forms.move_lists import is_move_list, play_moves, read_move_list
+from ttt_logic.game.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
+from ttt_logic.game.forms.rulings import names_columns
+from ttt_logic.game.forms.tidying import tidy, unwrapped
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game
+from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.game.spec import parse_game
+from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
+
+MAX_POSITION_LENGTH = 20_000
+"""Room for the largest board, ruled or as indented JSON."""
+
+_RECORD = re.compile(r"[\s\ufeff]*+(?:```\w*+\s*+)?(?=\{)")
+_CELL_SEPARATOR = re.compile(r"(?:\||[\s,;][^\s,;\])]?[,;]) +\Z")
+_PLAIN_TITLE = re.compile(r"\s*+#.*|[^\W\d]{2}(?:[^\W\d]| )*+#?\d*+\W*+")
 
 
 def parse_position(
-    text: "str | Position", game: "str | Game | None" = None, first: str | None = None
+    text: str | Position, game: str | Game | None = None, first: str | None = None
 ) -> Position:
-    """Read a position. A `Position` passes through, and brings its own game."""
+    """Read a position in any form of docs/positions.md. What could mean two things is an `InputError`.
+
+    A `Position` passes through, and brings its own game. So does a result record, unless `game` differs.
+
+    >>> parse_position("028")
+    <Position 'O.X/.../..O X' in 3x3>
+    >>> parse_position("o-x ---  --o, O to move")
+    <Position 'O.X/.../..O O' in 3x3>
+    """
     if isinstance(text, Position):
         return text
-    rules = parse_game(game or "3x3", first)
-    position = Position.start(rules)
-    if text == "start" or text.isdigit():
-        for digit in text.removeprefix("start"):
-            position = position.play(int(digit))
+    if not isinstance(text, str):
+        raise InputError(f"a position is given as text, not as {type(text).__name__}")
+    if len(text) <= MAX_RECORD_LENGTH and (opening := _RECORD.match(text)):
+        return _read_record(text, opening.end(), game, first)
+    return _read_text(text, parse_game(game or "3x3", first))
+
+
+def _read_record(text: str, start: int, game: str | Game | None, first: str | None) -> Position:
+    record, end = decode_record(text, start)
+    if text[end:].strip() not in ("", "```"):
+        raise InputError("more follows the first record: give one position")
+    written, own, asked = (
+        position_text(record),
+        game_of(record, game, first),
+        parse_game(game or "3x3", first),
+    )
+    if game and own.name != asked.name:
+        raise InputError(f"the record is of {own}, but the game is {asked}: pass --game {own}")
+    if (first or isinstance(game, Game)) and own.first != asked.first:
+        raise InputError(f"in the record {own.first} moves first: pass --first {own.first}")
+    return _read_text(written, own)
+
+
+def _read_text(text: str, game: Game) -> Position:
+    if len(text) > MAX_POSITION_LENGTH:
+        raise LimitError(
+            f"the position has {len(text):,} characters, and the limit is {MAX_POSITION_LENGTH:,}"
+        )
+    lines, announced = take_announced_side(unwrapped(tidy(text)).split("\n"))
+    text = unwrapped("\n".join(lines))
+    board, side = _split_last_mark(text)
+    if side is None:
+        return _read_board(text, game, announced)
+    position, marked = _read_with_last_mark(text, board, side, game, announced)
+    if marked and announced not in (None, side):
+        raise InputError("the end of the position: both O and X are said to be to move")
+    return position
+
+
+def _split_last_mark(text: str) -> tuple[str, Player | None]:
+    """The text before a last O or X that stands alone, and that side."""
+    text = text.rstrip()
+    if len(text) < 3 or text[-1] not in STONES or not text[-2].isspace() or not text[:-1].strip():
+        return text, None
+    if _CELL_SEPARATOR.search(text[-40:-1]):
+        return text, None
+    return text[:-2], STONES[text[-1]]
+
+
+def _read_with_last_mark(
+    text: str, board: str, side: Player, game: Game, announced: Player | None
+) -> tuple[Position, bool]:
+    """The last mark is a cell or the side to move, whichever makes a board. Says if it was the side."""
+    last_word = re.split(r"[\s/|,;]", board.rstrip().removesuffix(","))[-1]
+    # In `O.X/.../.. X` a cell is missing; taking the X for it would hide the slip.
+    if len(last_word) > 1 and not last_word.isdigit() and shows_blanks(board) and game.grid.width > 1:
+        return _read_board(board.removesuffix(","), game, side), True
+    readings: list[Position | InputError] = []
+    for candidate, turn in ((text, announced), (board, side)):
+        try:
+            readings.append(_read_board(candidate, game, turn))
+        except InputError as error:
+            readings.append(error)
+    as_cell, as_side = readings
+    if isinstance(as_cell, Position):
+        if isinstance(as_side, Position) and as_side != as_cell:
+            raise InputError(f"the last {side} could be a cell or the side to move: write . for each blank")
+        return as_cell, False
+    if isinstance(as_side, Position):
+        return as_side, True
+    side_is_likelier = text[len(board)] == "\n" or "--game" in str(as_side) or is_move_list(board, game)
+    raise as_side if side_is_likelier and "the grid is" not in str(as_cell) else as_cell
+
+
+def _read_board(text: str, game: Game, turn: Player | None) -> Position:
+    if text.strip().lower() == "start":
+        return replace(Position.start(game), turn=turn or game.first)
+    lines, titles = _without_captions(text.split("\n"))
+    body = "\n".join(lines)
+    if not body.strip() and (titles or len(body.replace("\n", "")) < game.cells):
+        if is_move_list(text, game):
+            return read_move_list(text, game)
+        raise InputError(_not_a_position(text.strip()))
+    if body.strip().lower() == "start":
+        return _read_board(body, game, turn)
+    if body.lstrip()[:1] in ("[", "("):
+        items = parse_list(body)
+        if (moves := moves_in(items)) is None:
+            return position_of_layers(layers_in(items, game), game, turn)
+        return _with_turn(play_moves(moves, game), turn)
+    if is_move_list(body, game):
+        # Nothing shows that a list is complete, so a line that might hold moves is never passed over.
+        plain = all(_PLAIN_TITLE.fullmatch(title) for title in titles)
+        return _with_turn(read_move_list(body if plain else text, game), turn)
+    return position_of_layers(layers_of(lines, game), game, turn)
+
+
+def _without_captions(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The lines between the titles above and the notes below, and those."""
+    captions = [is_caption(line) and not names_columns(line) and not _is_list(line) for line in lines]
+    drawn = [at for at, line in enumerate(lines) if line.strip() and not captions[at]]
+    above = [at for at, caption in enumerate(captions) if caption and (not drawn or at < drawn[0])]
+    below = [at for at, caption in enumerate(captions) if caption and drawn and at > drawn[-1]]
+    kept = lines[above[-1] + 1 if above else 0 : below[0] if below else len(lines)]
+    return kept, [lines[at] for at in above + below]
+
+
+def _is_list(line: str) -> bool:
+    """Words such as `null` make no caption of a list."""
+    return line.lstrip().startswith(("[", "(")) and bool(re.search(r"\b(?:null|none|nil)\b", line, re.I))
+
+
+def _with_turn(position: Position, turn: Player | None) -> Position:
+    if turn in (None, position.turn):
         return position
-    board, turn = text.replace("/", "").split()
-    o, x = (mask_of(cell for cell, mark in enumerate(board) if mark == player) for player in "OX")
-    return Position(rules, o, x, "O" if turn == "O" else "X")
+    if position == Position.start(position.game):
+        return position.passed()
+    raise InputError(
+        f"after these moves {position.turn} is to move, not {turn}: "
+        f"pass --first {other(position.game.first)}, "
+        f"or give the board, as in {quoted(str(position.passed()))}"
+    )
+
+
+def _not_a_position(text: str) -> str:
+    if not text:
+        return "the position is empty; the empty board is written start"
+    advice = ": give a board such as O.X/.../..O, moves such as 0,2,8, or start"
+    return f"{quoted(text)} is not a position{suggestion(text.lower(), ['start']) or advice}"

@@ -1,0 +1,1 @@
+"""The forms in which people write one position. `game.reading` chooses among them."""
