@@ -1,0 +1,72 @@
+"""Gomocup's `.psq` files: a header, a line `column,row,milliseconds` for each move, then the players."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ttt_logic.game.files.entries import BadRow, Entry
+from ttt_logic.game.files.recorded_games import game_of_size
+from ttt_logic.game.files.stream import Line, is_content
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
+from ttt_logic.support.errors import InputError, quoted
+
+HEADER = re.compile(r'\s*+"?piskvorky\b', re.IGNORECASE)
+_SIZE = re.compile(r"\s++([0-9]{1,9}) ?[x×] ?([0-9]{1,9})\b", re.IGNORECASE)
+_MOVE = re.compile(r"(-?[0-9]{1,9}) *+, *+(-?[0-9]{1,9})(?: *+, *+-?[0-9.]*+)?")
+_MOVE_OPENING = re.compile(r"[0-9]++ *+[,;\s]|.*?, *+[0-9]++ *+,")
+
+
+def read_psq(lines: Iterable[Line], game: Game | None, first: str) -> Iterator[Entry | BadRow]:
+    """The position after each move. After a bad move the rest of that game is lost, but not the next game."""
+    position: Position | None = None
+    games = moves = 0
+    trailer: Line | None = None
+    lacks_header = False
+    for number, line in lines:
+        line = line.strip()
+        try:
+            if header := HEADER.match(line):
+                games, moves, trailer = games + 1, 0, None
+                position = _start(line[header.end() :], game, first)
+            elif not is_content(line):
+                continue
+            elif not games and not lacks_header:
+                lacks_header = True
+                raise InputError("a .psq game starts with a line such as Piskvorky 15x15, 11:11, 0")
+            elif position is None:
+                continue
+            elif move := _MOVE.fullmatch(line):
+                if trailer:
+                    number, line = trailer
+                    raise _not_a_move(line, moves + 1)
+                moves += 1
+                position = _after(position, int(move[1]), int(move[2]), moves)
+                yield Entry(position, number, games, moves)
+            elif trailer is None:
+                if _MOVE_OPENING.match(line):
+                    raise _not_a_move(line, moves + 1)
+                trailer = number, line
+        except InputError as error:
+            position = None
+            yield BadRow(number, f"game {games}: {error}" if games else str(error))
+
+
+def _start(header: str, game: Game | None, first: str) -> Position:
+    size = _SIZE.match(header)
+    if not size:
+        raise InputError("the header gives no board size, as in Piskvorky 15x15")
+    return Position.start(game_of_size(int(size[1]), int(size[2]), game, first))
+
+
+def _after(position: Position, column: int, row: int, number: int) -> Position:
+    grid, move = position.game.grid, f"move {number} ({column},{row})"
+    if not (1 <= column <= grid.width and 1 <= row <= grid.height):
+        raise InputError(f"{move} is off the board, which runs from 1,1 to {grid.width},{grid.height}")
+    try:
+        return position.play(grid.cell_at((0, row - 1, column - 1)))
+    except InputError as error:
+        raise InputError(f"{move}: {error}") from None
+
+
+def _not_a_move(line: str, number: int) -> InputError:
+    return InputError(f"move {number}: {quoted(line)} is not column,row,time")

@@ -1,0 +1,198 @@
+"""The positions of SGF game trees. Black is the first player."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from string import ascii_letters
+
+from ttt_logic.game.files.entries import BadRow, Entry
+from ttt_logic.game.files.recorded_games import game_of_size
+from ttt_logic.game.files.sgf_syntax import Node, sgf_events
+from ttt_logic.game.files.stream import Line
+from ttt_logic.game.forms.boards import usual_turn
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game, Player, other
+from ttt_logic.support.errors import InputError, quoted
+
+_ROOT = frozenset(["FF", "GM", "SZ"])
+_SETUP = ("AE", "AB", "AW")
+_WANTED = frozenset([*_ROOT, *_SETUP, "PL", "B", "W"])
+_GO, _GOMOKU = "1", "4"
+_GOMOKU_SIZE = "15"
+_LARGEST_BOARD_WITH_TT_AS_PASS = 19
+_DEEPEST = 10_000
+_SIZE = re.compile(r"([0-9]{1,9})(?:\s*[:x]\s*([0-9]{1,9}))?")
+
+
+@dataclass(frozen=True)
+class _Branch:
+    position: Position
+    moves: int = 0
+
+
+def read_sgf(pieces: Iterable[Line], game: Game | None, first: str) -> Iterator[Entry | BadRow]:
+    """The position after each move and each setup, in every variation. A fault ends only its own branch."""
+    walk = _Walk(game, first)
+    for event in sgf_events(pieces, _WANTED):
+        yield from walk.visit(event) if isinstance(event, Node) else walk.punctuate(*event)
+    yield from walk.finish()
+
+
+class _Walk:
+    """Where the reader is in the trees. A branch is None once a fault has ended it."""
+
+    def __init__(self, game: Game | None, first: str) -> None:
+        self._game, self._first = game, first
+        self._branch: _Branch | None = None
+        self._parents: list[_Branch | None] = []
+        self._setup: Entry | None = None
+        self._games = self._depth = self._root_line = 0
+        self._previous = ""
+
+    def punctuate(self, line: int, mark: str) -> Iterator[Entry | BadRow]:
+        if mark == ")" and self._depth:
+            yield from self._release_setup()
+            self._depth -= 1
+            self._branch = self._parents.pop() if self._depth < _DEEPEST else None
+        elif mark == "(" and self._depth:
+            self._descend()
+        elif mark == "[" and self._branch and self._depth:
+            yield from self._fail(line, "a property stands outside any node: a ; is missing")
+        elif mark == "[" and self._previous == "(" and not self._depth:
+            yield BadRow(line, "a game starts with (; and this one lacks the ;")
+        self._previous = mark
+
+    def visit(self, node: Node) -> Iterator[Entry | BadRow]:
+        previous, self._previous = self._previous, ";"
+        is_root = previous == "(" and (not self._depth or not _ROOT.isdisjoint(node.properties))
+        if is_root:
+            yield from self._close_game()
+            self._games, self._root_line = self._games + 1, node.line
+            self._descend()
+        elif not self._depth:
+            if node.properties and previous != ";":
+                yield BadRow(node.line, "these moves are outside any game: a ( is missing or a ) is too many")
+            return
+        try:
+            if node.fault and (is_root or self._branch):
+                raise InputError(node.fault)
+            if is_root:
+                self._branch = _Branch(Position.start(_game_of(node, self._game, self._first)))
+            if self._branch and self._depth > _DEEPEST:
+                raise InputError(f"variations nest more than {_DEEPEST:,} deep")
+            if self._branch:
+                yield from self._apply(node, self._branch)
+        except InputError as error:
+            yield from self._fail(node.line, str(error))
+
+    def finish(self) -> Iterator[Entry | BadRow]:
+        yield from self._close_game()
+        if not self._games and self._previous:
+            yield BadRow(1, "there is no SGF game here: one starts with (;")
+
+    def _apply(self, node: Node, branch: _Branch) -> Iterator[Entry]:
+        position, properties = branch.position, node.properties
+        if any(key in properties for key in (*_SETUP, "PL")):
+            stones_changed = any(key in properties for key in _SETUP)
+            if stones_changed:
+                yield from self._release_setup()
+            position = _set_up(position, properties)
+            self._branch = _Branch(position, branch.moves)
+            if stones_changed or self._setup:
+                self._setup = Entry(position, node.line, self._games, branch.moves)
+            if "PL" in properties:
+                yield from self._release_setup()
+        moves = [(colour, point) for colour in "BW" for point in properties.get(colour, [])]
+        if len(moves) > 1:
+            raise InputError(f"move {branch.moves + 1}: one node holds several moves: a ; is missing")
+        for colour, point in moves:
+            mover = _player(colour, position.game)
+            yield from self._release_setup(mover)
+            try:
+                after = _after(replace(position, turn=mover), point)
+            except InputError as error:
+                raise InputError(
+                    f"move {branch.moves + 1} ({quoted(f'{colour}[{point}]')}): {error}"
+                ) from None
+            if after:
+                self._branch = _Branch(after, branch.moves + 1)
+                yield Entry(after, node.line, self._games, branch.moves + 1)
+
+    def _release_setup(self, mover: Player | None = None) -> Iterator[Entry]:
+        """A setup without PL is held back until the next move shows whose turn it was."""
+        setup, self._setup = self._setup, None
+        if setup:
+            yield replace(setup, position=replace(setup.position, turn=mover)) if mover else setup
+
+    def _descend(self) -> None:
+        if self._depth < _DEEPEST:
+            self._parents.append(self._branch)
+        self._depth += 1
+
+    def _fail(self, line: int, cause: str) -> Iterator[Entry | BadRow]:
+        yield from self._release_setup()
+        self._branch = None
+        yield BadRow(line, f"game {self._games}: {cause}")
+
+    def _close_game(self) -> Iterator[Entry | BadRow]:
+        if self._depth:
+            yield from self._fail(self._root_line, "it ends without its closing )")
+        self._branch, self._parents, self._depth = None, [], 0
+
+
+def _game_of(root: Node, game: Game | None, first: str) -> Game:
+    kind = root.properties.get("GM", [_GO])[0]
+    # Editors made for Go write GM[1] whatever is played in them.
+    if kind not in (_GO, _GOMOKU):
+        raise InputError(f"GM is {quoted(kind)}, which is another game: gomoku is GM[{_GOMOKU}]")
+    if "SZ" not in root.properties and game:
+        return game_of_size(game.grid.width, game.grid.height, game, first)
+    if "SZ" not in root.properties and kind != _GOMOKU:
+        raise InputError("no SZ gives the size of the board: name the game, as in --game 15x15k5")
+    text = root.properties.get("SZ", [_GOMOKU_SIZE])[0]
+    if not (size := _SIZE.fullmatch(text)):
+        raise InputError(f"SZ is {quoted(text)}, which is no board size")
+    return game_of_size(int(size[1]), int(size[2] or size[1]), game, first)
+
+
+def _player(colour: str, game: Game) -> Player:
+    return game.first if colour == "B" else other(game.first)
+
+
+def _set_up(position: Position, properties: dict[str, list[str]]) -> Position:
+    game = position.game
+    placed: dict[int, str] = {}
+    for key in _SETUP:
+        mark = None if key == "AE" else game.mark_of(_player(key[1], game))
+        for points in filter(None, properties.get(key, [])):
+            corner, _, opposite = points.partition(":")
+            for cell in game.grid.rectangle(_cell(corner, game), _cell(opposite or corner, game)):
+                if placed.setdefault(cell, key) != key:
+                    raise InputError(f"{placed[cell]} and {key} both set a cell of {quoted(points)}")
+                position = position.with_cell(cell, mark)
+    if "PL" not in properties:
+        return replace(position, turn=usual_turn(game, position.o, position.x))
+    colour = {"B": "B", "1": "B", "W": "W", "2": "W"}.get(properties["PL"][0].upper())
+    if colour is None:
+        raise InputError(f"PL is {quoted(properties['PL'][0])}, not B or W")
+    return replace(position, turn=_player(colour, game))
+
+
+def _after(position: Position, point: str) -> Position | None:
+    """None for a pass after the end of the game."""
+    grid = position.game.grid
+    if not point or (point == "tt" and max(grid.width, grid.height) <= _LARGEST_BOARD_WITH_TT_AS_PASS):
+        return None if position.is_over else position.passed()
+    return position.play(_cell(point, position.game))
+
+
+def _cell(point: str, game: Game) -> int:
+    grid = game.grid
+    # Capitals stand for the columns after z, so on a smaller board they can only mean small letters.
+    letters = point.lower() if max(grid.width, grid.height) <= len(ascii_letters) // 2 else point
+    if len(letters) != 2 or not all(letter in ascii_letters for letter in letters):
+        raise InputError(f"{quoted(point)} is not a point: SGF gives two letters, as in hh")
+    column, row = map(ascii_letters.index, letters)
+    if column >= grid.width or row >= grid.height:
+        raise InputError(f"{quoted(point)} is off the {grid.width}x{grid.height} board")
+    return grid.cell_at((0, row, column))

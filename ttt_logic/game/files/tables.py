@@ -1,0 +1,81 @@
+"""The positions of a table whose layout is known."""
+
+from collections.abc import Iterable, Iterator
+
+from ttt_logic.game.files.csv_layout import Layout, cell_mark
+from ttt_logic.game.files.csv_rows import Row
+from ttt_logic.game.files.entries import BadRow, Entry
+from ttt_logic.game.forms.boards import position_of_marks
+from ttt_logic.game.forms.marks import STONES
+from ttt_logic.game.position import Position
+from ttt_logic.game.reading import parse_position
+from ttt_logic.game.rules import Game, Player
+from ttt_logic.support.errors import InputError, quoted
+
+
+def read_table(rows: Iterable[Row], layout: Layout, game: Game) -> Iterator[Entry | BadRow]:
+    header_line, names = layout.header or (0, None)
+    blanks_may_be_empty = bool(layout.cells) and not layout.spells_blanks
+    for number, fields in rows:
+        if number <= header_line or fields == names:
+            continue
+        if fields and not any(map(str.strip, fields)):
+            if blanks_may_be_empty and len(fields) == layout.width == game.cells:
+                yield BadRow(number, "this could be an empty row or the empty board: write . for its blanks")
+            continue
+        try:
+            yield Entry(_read_row(fields, layout, game), number)
+        except InputError as error:
+            yield BadRow(number, str(error))
+
+
+def _read_row(fields: list[str], layout: Layout, game: Game) -> Position:
+    if not fields:
+        raise InputError("the row is too long to be read as CSV")
+    fields = [",".join(fields)] if layout.width == 1 else _fitted(fields, layout)
+    turn = _turn(fields, layout)
+    return _of_cells(fields, layout, game, turn) if layout.cells else _of_text(fields, layout, game, turn)
+
+
+def _fitted(fields: list[str], layout: Layout) -> list[str]:
+    """A row may lack last fields only where no mark can have slid into the place of a cell."""
+    needed = max([*layout.cells, *layout.other_marks, layout.position]) + 1
+    named = max(layout.width, len(layout.header[1]) if layout.header else 0)
+    may_have_slid = len(fields) == needed < layout.width and not fields[-1].strip()
+    if len(fields) < needed or may_have_slid or any(map(str.strip, fields[named:])):
+        raise InputError(f"the table has {layout.width} columns, but this row has {len(fields)}")
+    return fields + [""] * (layout.width - len(fields))
+
+
+def _turn(fields: list[str], layout: Layout) -> Player | None:
+    if layout.turn is None or not (mark := fields[layout.turn].strip()):
+        return None
+    if mark not in STONES:
+        raise InputError(f"column {layout.turn + 1}: the side to move is {quoted(mark)}, not O or X")
+    return STONES[mark]
+
+
+def _of_cells(fields: list[str], layout: Layout, game: Game, turn: Player | None) -> Position:
+    for column in layout.unused:
+        if cell_mark(fields[column]) in STONES:
+            raise InputError(f"column {column + 1} holds a mark, outside the {game.cells} columns of cells")
+    if layout.spells_blanks and not any(fields[column].strip() for column in layout.cells):
+        raise InputError("the row's cells are all missing")
+    marks = [cell_mark(fields[column]) for column in layout.cells]
+    return position_of_marks(marks, game, turn, lambda cell: f"column {layout.cells[cell] + 1}")
+
+
+def _of_text(fields: list[str], layout: Layout, game: Game, turn: Player | None) -> Position:
+    text = fields[layout.position]
+    if turn:
+        return parse_position(f"{text}\n{turn} to move", game)
+    position = parse_position(text, game)
+    beside = layout.position + 1
+    if layout.header is None and beside in layout.other_marks:
+        side = STONES.get(fields[beside].strip())
+        states_side = text.strip().upper() == str(position)
+        if side not in (None, position.turn) and not states_side:
+            raise InputError(
+                f"column {beside + 1} could be the side to move or a class: head it turn or class"
+            )
+    return position
