@@ -45,6 +45,25 @@ def basic_symmetries(game: Game) -> tuple[Permutation, ...]:
     return (*turned, *swapped)
 
 
+@lru_cache(maxsize=16)
+def conjugacy_classes(game: Game) -> list[tuple[Permutation, int]]:
+    """One symmetry of each kind, such as "a quarter turn", and how many there are of that kind."""
+    steps = [(step, sorted(range(game.cells), key=step.__getitem__)) for step in generators(game)]
+    seen: set[Permutation] = set()
+    classes = []
+    for symmetry in symmetries(game):
+        if symmetry not in seen:
+            seen.add(symmetry)
+            members = [symmetry]
+            for member in members:
+                for step, inverse in steps:
+                    if (conjugate := tuple([step[member[cell]] for cell in inverse])) not in seen:
+                        seen.add(conjugate)
+                        members.append(conjugate)
+            classes.append((symmetry, len(members)))
+    return classes
+
+
 def image(position: Position, permutation: Permutation) -> Position:
     o, x = (mask_of(permutation[cell] for cell in cells_of(stones)) for stones in (position.o, position.x))
     return Position(position.game, o, x, position.turn)

@@ -57,10 +57,11 @@ class Clock:
         finally:
             self._deadline = before
 
-    def wait_for(self, work: Callable[[], T], stop: Callable[[], object]) -> T:
+    def wait_for(self, work: Callable[[], T], stop: Callable[[], object], patience: float = math.inf) -> T:
         """Run native `work` on a thread, so that this one still sees Ctrl-C and the deadline.
 
-        `work` must release the GIL, and must return soon after `stop` is called.
+        `work` must release the GIL now and then. After `stop` is called it has `patience` seconds to return,
+        and is then left behind.
         """
         results: list[T] = []
         errors: list[BaseException] = []
@@ -80,7 +81,8 @@ class Clock:
                 self.check()
         finally:
             # Asked again and again, since a request that comes before the work has begun is lost.
-            while not done.is_set():
+            give_up = time.monotonic() + patience
+            while not done.is_set() and time.monotonic() < give_up:
                 stop()
                 done.wait(_POLL_SECONDS)
         if errors:

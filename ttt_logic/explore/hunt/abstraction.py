@@ -1,0 +1,125 @@
+"""The SAT side of a hunt: all of the query that is small enough, with a free variable for each deep part.
+
+Every match is a model, so when no model is left the search is complete.
+"""
+
+from random import Random
+
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS, Player, other
+from ttt_logic.logic.core import All, Choice, Formula, Not, Rule, Win
+from ttt_logic.logic.lowering import Lowered, Lowering
+from ttt_logic.logic.sat import SatSearch
+from ttt_logic.logic.size import estimate_clauses
+from ttt_logic.logic.solver import SolverFactory
+from ttt_logic.prover.judge import Judge
+
+_STATIC_CLAUSES, _WIN_CLAUSES = 1_000_000, 20_000
+_WORK_TO_WIDEN = 300_000
+
+
+class Abstraction:
+    def __init__(self, lowering: Lowering, judge: Judge, query: Lowered, make_solver: SolverFactory) -> None:
+        self._rules, self._judge = lowering, judge
+        self._sat = SatSearch(lowering, judge.clock, make_solver)
+        self._circuit, self._add = self._sat.circuit, self._sat.solver.add
+        self._literals: dict[Formula, int] = {}
+        self._free_wins: dict[Win, int] = {}
+        self.is_exact = True
+        for turn in PLAYERS:
+            self._add([-self._circuit.turn(turn), self._literal(query[turn])])
+
+    def propose(self, near: Position | None, rng: Random) -> Position | None:
+        return self._sat.nearest([], near, rng)
+
+    def bar(self, position: Position, with_images: bool = False) -> None:
+        self._sat.bar(position, with_images)
+
+    def learn(self, position: Position, rng: Random) -> None:
+        """Carry the verdicts on this board's wins over to other boards.
+
+        In normal play, a win survives more of the winner's stones and fewer of the loser's, and so the
+        lack of a win survives the opposite. The board is first pushed as far as the verdict holds.
+        """
+        if self._rules.game.misere or position.is_over:
+            return
+        for win, atom in self._free_wins.items():
+            verdict = self._wins(win, position) if win.turn == position.turn else None
+            if verdict is None or (self._sat.solver.model()[atom - 1] > 0) == verdict:
+                continue
+            gains, loses = (other(win.player), win.player) if verdict else (win.player, other(win.player))
+            extreme = self._push(position, win, verdict, gains, rng)
+            stone, everywhere = self._circuit.stone, self._rules.game.full_mask
+            escapes = [stone(cell, gains) for cell in cells_of(everywhere ^ extreme.stones(gains))]
+            escapes += [-stone(cell, loses) for cell in cells_of(extreme.stones(loses))]
+            self._add([*escapes, atom, self._exact(self._rules.over())] if verdict else [*escapes, -atom])
+            return
+
+    def _push(self, position: Position, win: Win, verdict: bool, gains: Player, rng: Random) -> Position:
+        cells = rng.sample(range(position.game.cells), position.game.cells)
+        steps: list[tuple[int, Player | None]] = [(cell, None) for cell in cells if position[cell] == other(gains)]
+        for cell, content in steps + [(cell, gains) for cell in cells]:
+            if content is None or position[cell] is None:
+                changed = position.with_cell(cell, content)
+                stones = changed.stones(gains)
+                if all(line & stones != line for line in position.game.lines_through[cell]):
+                    position = changed if self._wins(win, changed) is verdict else position
+        return position
+
+    def _wins(self, win: Win, position: Position) -> bool | None:
+        self._judge.allow(_WORK_TO_WIDEN)
+        rule = self._rules.wins(win.player, win.turn, win.moves, win.by_threats)
+        return self._judge.value(rule, self._rules.board(position))
+
+    def _literal(self, formula: Formula) -> int:
+        if isinstance(formula, Not):
+            return -self._literal(formula.inner)
+        if formula not in self._literals:
+            self._literals[formula] = self._abstract(formula)
+        return self._literals[formula]
+
+    def _abstract(self, formula: Formula) -> int:
+        if formula.effort and isinstance(formula, All):
+            return self._circuit.all([self._literal(part) for part in formula.parts])
+        if self._fits(formula):
+            return self._exact(formula)
+        if isinstance(formula, All):
+            return self._circuit.all([self._literal(part) for part in formula.parts])
+        if isinstance(formula, Choice):
+            return self._circuit.choice(*map(self._literal, (formula.test, formula.then, formula.otherwise)))
+        self.is_exact = False
+        atom = self._circuit.fresh()
+        self._add([atom, -atom])
+        if isinstance(formula, Rule) and isinstance(formula.key, Win):
+            self._relate(formula.key, atom)
+        return atom
+
+    def _relate(self, win: Win, atom: int) -> None:
+        """State what is known of a deep win without searching for it."""
+        rules, game = self._rules, self._rules.game
+        self._add([-atom, -self._exact(rules.over())])
+        for shorter in (2, 1):
+            short_win = rules.wins(win.player, win.turn, shorter, win.by_threats)
+            if shorter < win.moves and self._fits(short_win):
+                self._add([-self._exact(short_win), atom])
+                break
+        for known, known_atom in self._free_wins.items():
+            if known.turn == win.turn and known.player != win.player:
+                self._add([-atom, -known_atom])
+            for (one, first), (two, second) in [((known, known_atom), (win, atom)), ((win, atom), (known, known_atom))]:
+                same_side = (one.turn, one.player) == (two.turn, two.player)
+                if same_side and one.moves <= two.moves and one.by_threats >= two.by_threats:
+                    self._add([-first, second])
+        if not game.misere:
+            # Some line must be within reach; for a win by threats, within reach of a threat.
+            reach = min(win.moves, 1 + (win.player == win.turn)) if win.by_threats else win.moves
+            self._add([-atom, self._exact(rules.has_line_within(win.player, reach))])
+        self._free_wins[win] = atom
+
+    def _fits(self, formula: Formula) -> bool:
+        limit = _WIN_CLAUSES if formula.effort else _STATIC_CLAUSES
+        return estimate_clauses(self._rules, [formula], limit, self._judge.clock) <= limit
+
+    def _exact(self, formula: Formula) -> int:
+        return self._sat.expansion.literal(formula)

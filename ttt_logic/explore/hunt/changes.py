@@ -1,0 +1,159 @@
+"""Small changes to a board that are likely to deepen or sharpen its win."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from ttt_logic.game.grid import cells_of, mask_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game, Player, other
+from ttt_logic.game.symmetry import Permutation
+from ttt_logic.prover.position import Prover
+
+Stones = tuple[int, int]
+"""The attacker's and the defender's."""
+_LINES_SAMPLED = 6
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """How a win starts: the attacker's moves while the replies are forced, and every cell that they use."""
+
+    moves: tuple[int, ...] = ()
+    cells: int = 0
+    support: int = 0
+    """The attacker's stones that its threats rest on."""
+    key_support: int = 0
+
+
+def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by_threats: bool) -> Sketch:
+    game, stones = position.game, position.stones(attacker)
+    mine, theirs = stones, position.stones(other(attacker))
+    moves: list[int] = []
+    supports: list[int] = []
+    cells = gaps = 0 if position.turn == attacker else mask_of(position.threats(attacker))
+    while depth and gaps.bit_count() == (bool(moves) or position.turn != attacker):
+        theirs |= gaps
+        if not prover.within(mine, theirs, True, depth, by_threats, 1_000_000):
+            break
+        moves.append(move := prover.bounds(mine, theirs, True, by_threats).move)
+        mine, depth = mine | 1 << move, depth - 1
+        live = [line for line in game.lines_through[move] if not line & theirs]
+        threats = [line for line in live if (line & ~mine).bit_count() == 1]
+        gaps = _union(threats) & ~mine
+        cells |= gaps | 1 << move
+        supports.append(_union(threats or live) & stones)
+    return Sketch(tuple(moves), cells, _union(supports), supports[0] if supports else 0)
+
+
+class Changes:
+    def __init__(self, game: Game, attacker: Player, symmetry: Permutation | None, rng: Random) -> None:
+        self._game, self._attacker, self._symmetry, self._rng = game, attacker, symmetry, rng
+
+    def change(self, position: Position, win: Sketch, wants_deeper: bool, has_win: bool) -> tuple[Position, int]:
+        """A neighbour of the position, and the cells that its win is meant to use."""
+        rng, stones, keep = self._rng, self._split(position), win.cells
+        if wants_deeper and win.support and rng.random() < 0.7:
+            stones, opened = self._grow_backwards(stones, win)
+            return self._join(position, stones), keep | opened
+        steps = [self._strengthen, self._obstruct, self._remove, self._shift, self._take_back]
+        weights = [3, 3, 3, 2, 2] if has_win else [6, 1, 3, 2, 0]
+        for step in rng.choices(steps, weights, k=rng.choice((1, 1, 2, 2, 3))):
+            stones = step(stones, win)
+        return self._join(position, stones), 0
+
+    def block(self, position: Position, shortcut: Sketch, keep: int) -> Position | None:
+        """Spoil a win that is too short, without touching the cells in `keep`."""
+        cells = cells_of(shortcut.cells & ~keep)
+        if not cells:
+            return None
+        mine, theirs = self._split(position)
+        return self._join(position, (mine, theirs | 1 << self._rng.choice(cells)))
+
+    def rebalanced(self, changed: Position, parent: Position, win: Sketch, keep: int) -> Iterator[Position]:
+        """The board with idle stones added or removed, first to restore the lead and then both counts."""
+        gained = [now.bit_count() - was.bit_count() for now, was in zip(*map(self._split, (changed, parent)), strict=True)]
+        for level in dict.fromkeys((self._rng.choice(gained), 0)):
+            stones = list(self._split(changed))
+            for side, excess in enumerate(count - level for count in gained):
+                spare = stones[side] & self._split(parent)[side] & ~win.support
+                pool = cells_of(spare if excess > 0 else self._free((stones[0], stones[1])) & ~(keep | win.cells))
+                stones[side] ^= mask_of(self._rng.sample(pool, min(abs(excess), len(pool))))
+            if gained != [level, level]:
+                yield self._join(changed, (stones[0], stones[1]))
+
+    def _grow_backwards(self, stones: Stones, win: Sketch) -> tuple[Stones, int]:
+        """Take away a stone that the win needs, and lay a line on which playing it again is a threat."""
+        (mine, theirs), rng = stones, self._rng
+        needed = self._pick(win.key_support if win.key_support and rng.random() < 0.7 else win.support)
+        lines = [line for line in self._game.lines_through[needed] if (line & (theirs | win.cells)).bit_count() <= 1]
+        lines = [line for line in lines if not line & win.cells and line & ~mine]
+        if not lines:
+            return self._take_back(stones, win), 0
+        line = max(rng.choices(lines, k=2), key=lambda line: (line & mine).bit_count())
+        opened = 1 << needed | 1 << self._pick(line & theirs or line & ~mine)
+        return ((mine | line) & ~opened, theirs & ~opened), opened
+
+    def _take_back(self, stones: Stones, win: Sketch) -> Stones:
+        """Undo a move of each side, so that the win may be one quiet move longer."""
+        mine, theirs = stones
+        if not mine:
+            return stones
+        cell = self._pick(win.support or mine)
+        near = theirs & _union(self._game.lines_through[cell])
+        return mine & ~(1 << cell), theirs & ~(1 << self._pick(near)) if near else theirs
+
+    def _strengthen(self, stones: Stones, win: Sketch) -> Stones:
+        return stones[0] | self._cell_in_play(stones, win), stones[1]
+
+    def _obstruct(self, stones: Stones, win: Sketch) -> Stones:
+        return stones[0], stones[1] | self._cell_in_play(stones, win)
+
+    def _remove(self, stones: Stones, win: Sketch) -> Stones:
+        taken = stones[0] | stones[1]
+        kept = ~(1 << self._pick(taken)) if taken else -1
+        return stones[0] & kept, stones[1] & kept
+
+    def _shift(self, stones: Stones, win: Sketch) -> Stones:
+        fewer = self._remove(stones, win)
+        return (self._strengthen if fewer[0] != stones[0] else self._obstruct)(fewer, win)
+
+    def _cell_in_play(self, stones: Stones, win: Sketch) -> int:
+        """As a mask, a free cell: mostly one on a line that the attacker has begun."""
+        (mine, theirs), rng, free = stones, self._rng, self._free(stones)
+        if mine and rng.random() < 0.8:
+            through = self._game.lines_through[self._pick(mine | win.cells)]
+            for line in rng.choices(through, k=_LINES_SAMPLED) if through else ():
+                if line & free and not line & theirs:
+                    return 1 << self._pick(line & free)
+        return 1 << self._pick(free) if free else 0
+
+    def _free(self, stones: Stones) -> int:
+        return self._game.full_mask & ~(stones[0] | stones[1])
+
+    def _pick(self, mask: int) -> int:
+        if 8 * mask.bit_count() < mask.bit_length():
+            return self._rng.choice(cells_of(mask))
+        while not mask >> (cell := self._rng.randrange(mask.bit_length())) & 1:
+            pass
+        return cell
+
+    def _split(self, position: Position) -> Stones:
+        return position.stones(self._attacker), position.stones(other(self._attacker))
+
+    def _join(self, parent: Position, stones: Stones) -> Position:
+        o, x = stones if self._attacker == "O" else stones[::-1]
+        child = Position(self._game, 0, o | x, parent.turn) if self._game.notakto else Position(self._game, o, x, parent.turn)
+        if self._symmetry:
+            for cell in cells_of(child.o ^ parent.o | child.x ^ parent.x):
+                twin = cell
+                while (twin := self._symmetry[twin]) != cell:
+                    child = child.with_cell(twin, child[cell])
+        return child
+
+
+def _union(masks: "list[int] | tuple[int, ...]") -> int:
+    union = 0
+    for mask in masks:
+        union |= mask
+    return union

@@ -1,0 +1,140 @@
+"""What a query says about depth, and how near a board comes to the query. This only guides the climb."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS, Player
+from ttt_logic.logic.core import All, AtLeast, Choice, Formula, Not, Put, Rule, Win
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.prover.judge import Judge, Verdict
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.query.tree import player_named
+
+_FAR = 1000
+_MORE_WORK_AT_THE_RIGHT_DEPTH = 16
+_ABOUT_SOLUTIONS = (tree.Key, tree.Keys, tree.Grade, tree.Theme, tree.WinningMoves)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A win to climb towards. It is `required` if no board without it matches."""
+
+    player: Player
+    by_threats: bool
+    depths: range
+    required: bool
+
+
+class Assessment(NamedTuple):
+    """A lower `distance` is nearer. `depth` is that of the goal's win, if one was found."""
+
+    verdict: Verdict
+    distance: tuple[int, int, int]
+    depth: int | None
+
+
+def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal]:
+    """The deepest win that the query requires; failing that, the wins that it mentions."""
+    spans: dict[tuple[Player, bool], range] = {}
+    parts = conjuncts(condition)
+    for part in parts:
+        if isinstance(part, tree.Wins):
+            key = (player_named(part.who, turn), part.by_threats)
+            high = longest if part.depth is None else min(part.depth, longest)
+            known = spans.get(key, range(longest + 1))
+            spans[key] = range(max(known.start, high * part.exact), min(known.stop, high + 1))
+    for part in parts:
+        match part:
+            case tree.Not(tree.Wins(who, int(depth), False, by_threats)):
+                if known := spans.get(key := (player_named(who, turn), by_threats), range(0)):
+                    spans[key] = range(max(known.start, depth + 1), known.stop)
+    if spans:
+        (player, by_threats), depths = max(spans.items(), key=lambda item: (item[1].start, item[0][1]))
+        return [Goal(player, by_threats, depths, True)] if depths else []
+    hints = set()
+    for node in tree.walk(condition):
+        if isinstance(node, tree.Wins):
+            named = [node.who] if node.who in PLAYERS else PLAYERS
+            high = min(longest, (node.depth or 5) + 1)
+            depths = range(max(1, high - 2), high + 1)
+            hints |= {Goal(player_named(who, turn), node.by_threats, depths, False) for who in named}
+        elif isinstance(node, tree.Definite):
+            hints.add(Goal(player_named(node.who, turn), False, range(1, 3), False))
+        elif isinstance(node, _ABOUT_SOLUTIONS) or getattr(node, "name", "") in ("quiet", "lean", "dual_free"):
+            hints.add(Goal(turn, getattr(node, "by_threats", False), range(1, longest + 1), False))
+    return sorted(hints, key=repr)
+
+
+class Assessor:
+    def __init__(self, lowering: Lowering, judge: Judge, condition: tree.Condition) -> None:
+        self._rules, self._judge = lowering, judge
+        self.query = lowering.lower(condition)
+        parts = {turn: f.parts if isinstance(f, All) else (f,) for turn, f in self.query.items()}
+        self._static = {turn: lowering.all(part for part in parts[turn] if not part.effort) for turn in PLAYERS}
+        self._deep = {turn: [part for part in parts[turn] if part.effort] for turn in PLAYERS}
+
+    def is_admissible(self, position: Position) -> bool:
+        """Whether the parts of the query that need no search hold."""
+        return bool(self._judge.value(self._static[position.turn], self._rules.board(position)))
+
+    def verdict(self, position: Position, budget: int) -> Verdict:
+        self._judge.allow(budget, each_win=budget // 4)
+        return self._judge.value(self.query[position.turn], self._rules.board(position))
+
+    def assess(self, position: Position, goal: Goal | None, aim: int, budget: int) -> Assessment:
+        board = self._rules.board(position)
+        self._judge.allow(budget)
+        depth, sure = self._depth(board, position.turn, goal, aim) if goal else (aim, True)
+        # Of two depths equally far off, the deeper is the better start.
+        miss = _FAR if depth is None else 2 * abs(depth - aim) - (depth > aim)
+        if goal and (depth is None or (goal.required and depth not in goal.depths)):
+            return Assessment(False if sure and goal.required else None, (miss, _FAR, 0), depth)
+        self._judge.allow(budget * _MORE_WORK_AT_THE_RIGHT_DEPTH)
+        parts = [self._static[position.turn], *self._deep[position.turn]]
+        for done, part in enumerate(parts):
+            if (verdict := self._judge.value(part, board)) is not True:
+                distance = _FAR if verdict is None else self._distance(part, board, True)
+                return Assessment(verdict, (miss, len(parts) - done, distance), depth)
+        return Assessment(True, (0, 0, 0), depth)
+
+    def _depth(self, board: int, turn: Player, goal: Goal, aim: int) -> tuple[int | None, bool]:
+        """The depth if it was found, and whether the goal is thereby settled."""
+
+        def within(moves: int) -> Verdict:
+            return self._judge.value(self._rules.wins(goal.player, turn, moves, goal.by_threats), board)
+
+        if goal.by_threats:
+            # A failed search costs far more than a successful one, so come down from above.
+            depth = min(self._rules.longest, aim + 4)
+            if not (verdict := within(depth)):
+                return None, verdict is False and depth >= goal.depths[-1]
+            while verdict := within(depth - 1):
+                depth -= 1
+            return (depth, True) if verdict is False else (None, False)
+        for depth in range(aim + 1):
+            if (verdict := within(depth)) is not False:
+                return (depth, True) if verdict else (None, False)
+        return None, aim >= goal.depths[-1]
+
+    def _distance(self, formula: Formula, board: int, wanted: bool) -> int:
+        """Roughly how many things must change for the formula to take the wanted value."""
+        if self._judge.value(formula, board) is wanted:
+            return 0
+        match formula:
+            case Not():
+                return self._distance(formula.inner, board, not wanted)
+            case All() if wanted:
+                return sum(self._distance(part, board, True) for part in formula.parts if part.effort < _FAR) or 1
+            case Put():
+                return self._distance(formula.inner, board & formula.keep | formula.bit, wanted)
+            case Choice():
+                branch = formula.then if self._judge.value(formula.test, board) else formula.otherwise
+                return max(1, self._distance(branch, board, wanted))
+            case Rule() if formula.effort >= _FAR and not isinstance(formula.key, Win) and formula.effort < 2 * _FAR:
+                return self._distance(formula.body(), board, wanted)
+            case AtLeast():
+                total = sum(weight * self._judge.count(tally, board)[not wanted] for weight, tally in formula.terms)
+                return max(1, formula.bound - total if wanted else total - formula.bound + 1)
+        return 1

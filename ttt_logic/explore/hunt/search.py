@@ -1,0 +1,213 @@
+"""The main loop of a hunt.
+
+SAT proposes a board, and a climb goes on from it. When climbs fail, more of the time goes to the
+complete search: SAT proposes, the prover judges, and each verdict returns as a clause. Only that search
+ever says "no more". A board that the prover could not settle is kept, and tried again with more work.
+"""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
+from random import Random
+
+from ttt_logic.explore.hunt.abstraction import Abstraction
+from ttt_logic.explore.hunt.climb import Climb
+from ttt_logic.explore.hunt.goal import Assessor, Goal, goals_of
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.symmetry import Permutation, basic_symmetries, canonical, image
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.logic.sat import SatSearch, random_position
+from ttt_logic.logic.solver import SolverFactory
+from ttt_logic.prover.judge import Judge
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.support.limits import MAX_CLAUSES
+
+Findings = Generator[Position | None, None, bool]
+"""Matches, with `None` as a sign of life between them. It returns whether the search is complete."""
+_FIRST_BUDGET, _LARGEST_CLIMB_BUDGET = 1_000_000, 300_000_000
+_FIRST_PATIENCE = 400
+_WORK_PER_BOARD, _WORK_PER_PROPOSAL, _WORK_PER_CLAUSE = 10_000, 100_000, 500
+_REMEMBERED = 1_000_000
+
+
+@dataclass
+class Effort:
+    boards: int = 0
+    deepest: int = 0
+
+
+class Hunt:
+    def __init__(
+        self,
+        lowering: Lowering,
+        judge: Judge,
+        make_solver: SolverFactory,
+        condition: tree.Condition,
+        rng: Random,
+        distinct: bool,
+        effort: Effort,
+    ) -> None:
+        self._rules, self._judge, self._make_solver = lowering, judge, make_solver
+        self._condition, self._rng, self._distinct, self._effort = condition, rng, distinct, effort
+        self._assessor = Assessor(lowering, judge, condition)
+        self._abstraction = Abstraction(lowering, judge, self._assessor.query, make_solver)
+        self._whole: SatSearch | None = None
+        self._whole_size: int | None = None
+        self._given: dict[Position, Position] = {}
+        self._seen: set[tuple[int, int, str]] = set()
+        self._unsettled: deque[tuple[Position, int]] = deque()
+        self._budget, self._failures, self._overhead = _FIRST_BUDGET, 0, 0
+        self._last_aim: tuple[Goal | None, int] | None = None
+
+    def matches(self, skip: Iterable[Position], start: Position | None, tidy: bool) -> Iterator[Position | None]:
+        for position in skip:
+            self.give(position)
+        began = self._work()
+        while proposal := self._propose(start if self._failures % 3 < 2 and start else self._random_board()):
+            climb_began = self._work()
+            found = yield from self._climb(proposal)
+            if found:
+                yield self.give(self._tidied(found, self._work() - climb_began) if tidy else found)
+                self._failures, start = 0, None
+            else:
+                self._failures += 1
+            if not found or not tidy:
+                share = (self._work() - climb_began) * min(self._failures, 8) // 8
+                if (yield from self._whole_formula(self._work() - began, share)):
+                    return
+                yield from self._exhaust(share)
+        while self._unsettled:
+            yield from self._retry()
+
+    def give(self, position: Position) -> Position:
+        """Record a match, so that neither it nor, with `distinct`, an image of it comes again."""
+        self._given[self._identity(position)] = position
+        self._abstraction.bar(position, self._distinct)
+        if self._whole:
+            self._whole.bar(position, self._distinct)
+        return position
+
+    def _climb(self, start: Position) -> Generator[None, None, Position | None]:
+        goal, aim = self._choose_aim(start)
+        climb = Climb(self._judge, self._assessor, goal, aim, self._budget, self._rng, self._propose, self._is_new)
+        patience = _FIRST_PATIENCE * (1 + self._failures // 2) * (1 + aim // 6)
+        unknown = 0
+        for position, assessment in climb.run(start, self._symmetry_of(start), patience):
+            self._count_board(assessment.depth if goal else None)
+            if assessment.verdict and self._identity(position) not in self._given:
+                self._last_aim = goal, aim
+                return position
+            unknown += assessment.verdict is None
+            yield None
+        if unknown > patience // 20:
+            self._budget = min(2 * self._budget, _LARGEST_CLIMB_BUDGET)
+        return None
+
+    def _choose_aim(self, start: Position) -> tuple[Goal | None, int]:
+        """Stay with a depth while it pays, and otherwise range further with each failure."""
+        goals = goals_of(self._condition, start.turn, self._rules.longest)
+        if self._last_aim and self._last_aim[0] in goals and self._failures < 2:
+            return self._last_aim
+        if not goals:
+            return None, 0
+        goal = self._rng.choice(goals)
+        depths = [depth for depth in goal.depths if depth] or [0]
+        return goal, self._rng.choice(depths[self._failures // 4 % len(depths) :][: 1 + 2 * self._failures][:4])
+
+    def _exhaust(self, work: int) -> Iterator[Position | None]:
+        """The complete search, for about this much work."""
+        end = self._work() + work
+        if self._unsettled and self._unsettled[0][1] <= work:
+            yield from self._retry()
+        while self._work() < end and (proposal := self._propose(None)):
+            self._abstraction.learn(proposal, self._rng)
+            self._abstraction.bar(proposal)
+            yield self._settle(proposal, self._budget)
+
+    def _retry(self) -> Iterator[Position | None]:
+        position, budget = self._unsettled.popleft()
+        yield self._settle(position, budget)
+
+    def _settle(self, position: Position, budget: int) -> Position | None:
+        self._count_board(None)
+        verdict = self._assessor.verdict(position, budget)
+        if verdict is None:
+            self._unsettled.append((position, 4 * budget))
+        return self.give(position) if verdict and self._identity(position) not in self._given else None
+
+    def _whole_formula(self, spent: int, share: int) -> Findings:
+        """Once the hunt has cost as much as the whole formula would, that formula gets a share of the time."""
+        if self._whole is None:
+            search = SatSearch(self._rules, self._judge.clock, self._make_solver)
+            if self._whole_size is None:
+                self._whole_size = search.size(self._assessor.query)
+            if self._whole_size > MAX_CLAUSES // 2 or self._whole_size * _WORK_PER_CLAUSE > spent:
+                return False
+            search.solver.add([search.encode(self._assessor.query)])
+            for position in self._given.values():
+                search.bar(position, self._distinct)
+            self._whole = search
+        slices = 1 + share // (100 * self._whole.circuit.size + 1)
+        while slices:
+            verdict = self._whole.solver.solve([], conflicts=300)
+            if verdict is False:
+                return True
+            slices -= verdict is None
+            yield self.give(self._whole.circuit.position_of(self._whole.solver.model())) if verdict else None
+        return False
+
+    def _tidied(self, position: Position, work: int) -> Position:
+        """Take away the stones that the match does not need, for at most as much work as finding it took."""
+        end, rng = self._work() + work // 2 + 50 * _WORK_PER_BOARD, self._rng
+        stones = cells_of(position.o | position.x)
+        spare: dict[str | None, int] = {}
+        for cell in rng.sample(stones, len(stones)):
+            fewer = position.with_cell(cell, None)
+            options = [fewer, *(fewer.with_cell(partner, None) for mark, partner in spare.items() if mark != position[cell])]
+            admissible = next(filter(self._assessor.is_admissible, options), None)
+            if self._work() > end:
+                break
+            if admissible and self._identity(admissible) not in self._given:
+                if self._assessor.verdict(admissible, end - self._work()):
+                    position, spare = admissible, {}
+                elif admissible is not fewer:
+                    spare = {}
+            elif not admissible:
+                spare[position[cell]] = cell
+        return position
+
+    def _propose(self, near: Position | None) -> Position | None:
+        self._overhead += _WORK_PER_PROPOSAL
+        return self._abstraction.propose(near, self._rng)
+
+    def _random_board(self) -> Position:
+        return random_position(self._rules.game, self._rng)
+
+    def _symmetry_of(self, position: Position) -> Permutation | None:
+        """The symmetry for a climb to keep, if the query asks for one."""
+        if tree.Word("symmetric") not in conjuncts(self._condition):
+            return None
+        kept = [turn for turn in basic_symmetries(position.game) if image(position, turn) == position]
+        return self._rng.choice(kept) if kept else None
+
+    def _is_new(self, position: Position) -> bool:
+        if len(self._seen) > _REMEMBERED:
+            self._seen.clear()
+        known = len(self._seen)
+        self._seen.add((position.o, position.x, position.turn))
+        return len(self._seen) > known
+
+    def _identity(self, position: Position) -> Position:
+        return canonical(position) if self._distinct else position
+
+    def _count_board(self, depth: int | None) -> None:
+        self._judge.clock.check()
+        self._overhead += _WORK_PER_BOARD
+        self._effort.boards += 1
+        self._effort.deepest = max(self._effort.deepest, depth or 0)
+
+    def _work(self) -> int:
+        """A stand-in for time that is the same on every run, so that a seed gives the same results."""
+        return self._judge.work + self._overhead

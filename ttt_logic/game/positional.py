@@ -1,0 +1,137 @@
+"""Positional games, and the `.pg` files of the public QBF benchmark that hold them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
+from ttt_logic.support.limits import MAX_CELLS, MAX_SETS
+
+Sets = tuple[tuple[int, ...], ...]
+_SECTIONS = (
+    "version",
+    "positions",
+    "times",
+    "blackturns",
+    "blackwins",
+    "whitewins",
+    "blackinitials",
+    "whiteinitials",
+    "firstmoves",
+)
+# Sections of the later formats, which describe moves and goals instead of listing sets.
+_OTHER_DIALECTS = ("boardsize", "init", "depth", "blackactions", "whiteactions", "blackgoal", "whitegoal")
+_GRAPH_DIALECT = ("neighbours", "startboarder", "endboarder", "startborder", "endborder", "source", "target", "edges")
+
+
+@dataclass(frozen=True)
+class PositionalGame:
+    """Can Black complete one of its sets within `plies`, before White completes one of its own?
+
+    Cells are numbered in the order of `names`. `black`, `white` and `first_moves` are masks.
+    """
+
+    names: tuple[str, ...]
+    black_sets: Sets
+    white_sets: Sets
+    black: int
+    white: int
+    black_starts: bool
+    plies: int
+    first_moves: int | None = None
+
+    @property
+    def black_moves(self) -> int:
+        return (self.plies + self.black_starts) // 2
+
+
+def parse_pg(text: str, source: str) -> PositionalGame:
+    return _Reader(text, source).game()
+
+
+class _Reader:
+    def __init__(self, text: str, source: str) -> None:
+        self._source = source
+        self._rows: defaultdict[str, list[tuple[int, list[str]]]] = defaultdict(list)
+        section = None
+        for number, line in enumerate(text.split("\n"), 1):
+            content = line.partition("%")[0].strip()
+            if content.startswith("#"):
+                name, *words = content[1:].split() or [""]
+                section = self._section(name.lower(), number)
+            else:
+                words = content.split()
+                if words and section is None:
+                    raise self._error(number, f"{quoted(content)} comes before any section, such as #positions")
+            if section:
+                self._rows[section] += [(number, words)] if words else []
+        for needed in ("positions", "times", "blackturns", "blackwins"):
+            if needed not in self._rows:
+                raise InputError(f"{source}: there is no #{needed} section")
+        self._cells = self._numbered("positions")
+        if len(self._cells) > MAX_CELLS:
+            raise LimitError(f"{source}: it has {len(self._cells):,} cells, and the limit is {MAX_CELLS}")
+
+    def game(self) -> PositionalGame:
+        black, white = self._mask("blackinitials"), self._mask("whiteinitials")
+        for number, words in self._rows["whiteinitials"]:
+            if both := [word for word in words if black >> self._cells[word] & 1]:
+                raise self._error(number, f"cell {quoted(both[0])} holds a stone of each colour")
+        turns = self._turns(len(self._cells) - (black | white).bit_count())
+        black_sets, white_sets = self._sets("blackwins"), self._sets("whitewins")
+        if len(black_sets) + len(white_sets) > MAX_SETS:
+            raise LimitError(f"{self._source}: it has more winning sets than the limit of {MAX_SETS:,}")
+        first_moves = self._mask("firstmoves") or None
+        if first_moves and turns and not first_moves & ~(black | white):
+            raise self._error(self._rows["firstmoves"][0][0], "every cell of #firstmoves is taken")
+        starts = not turns or turns[0]
+        return PositionalGame(tuple(self._cells), black_sets, white_sets, black, white, starts, len(turns), first_moves)
+
+    def _turns(self, free: int) -> list[bool]:
+        """For each ply that can be played, whether it is Black's."""
+        times, blacks = self._numbered("times"), set()
+        for number, words in self._rows["blackturns"]:
+            if unknown := [word for word in words if word not in times]:
+                raise self._error(number, f"{quoted(unknown[0])} is not one of the #times")
+            blacks.update(words)
+        for one, two in pairwise(list(times)[:free]):
+            if (one in blacks) == (two in blacks):
+                side = "Black" if one in blacks else "White"
+                raise LimitError(
+                    f"{self._source}: {side} plays both {one} and {two}; games with several stones a turn "
+                    "are not supported"
+                )
+        return [time in blacks for time in times][:free]
+
+    def _section(self, name: str, number: int) -> str:
+        if name.removesuffix("s") in _OTHER_DIALECTS or name in _OTHER_DIALECTS + _GRAPH_DIALECT:
+            dialect = "the graph dialect for Hex" if name in _GRAPH_DIALECT else "the BDDL dialect"
+            raise self._error(number, f"#{name} belongs to {dialect}, which is not supported; list the sets")
+        if name not in _SECTIONS:
+            hint = suggestion(f"#{name}", [f"#{section}" for section in _SECTIONS])
+            raise self._error(number, f"unknown section {quoted('#' + name)}{hint}")
+        return name
+
+    def _numbered(self, section: str) -> dict[str, int]:
+        numbers: dict[str, int] = {}
+        for number, words in self._rows[section]:
+            for word in words:
+                if word in numbers and section == "times":
+                    raise self._error(number, f"{quoted(word)} is listed twice in #times")
+                numbers.setdefault(word, len(numbers))
+        return numbers
+
+    def _sets(self, section: str) -> Sets:
+        try:
+            found = (tuple(sorted({self._cells[word] for word in words})) for _, words in self._rows[section])
+            return tuple(dict.fromkeys(found))
+        except KeyError as error:
+            word = error.args[0]
+            number = next(number for number, words in self._rows[section] if word in words)
+            raise self._error(number, f"unknown cell {quoted(word)}: it is not in #positions") from None
+
+    def _mask(self, section: str) -> int:
+        return sum(1 << cell for cell in {cell for cells in self._sets(section) for cell in cells})
+
+    def _error(self, number: int, cause: str) -> InputError:
+        return InputError(f"{self._source}, line {number}: {cause}")

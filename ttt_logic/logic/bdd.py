@@ -1,0 +1,209 @@
+"""The BDD back end: every match at once, so counts are exact and "none" is a glance.
+
+A cell has two variables, "taken" and "holds X". Overwriting a cell is a cofactor, so a win in n is built
+from the win in n - 1, and no move is ever a variable.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from operator import and_
+from random import Random
+from typing import TypeVar
+
+from oxidd.bdd import BDDFunction, BDDManager
+from oxidd.util import BooleanOperator, DDMemoryError
+
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS, Player
+from ttt_logic.game.symmetry import Permutation, conjugacy_classes, generators, symmetry_count
+from ttt_logic.logic.core import CONTENTS, All, AtLeast, Choice, Content, Cube, Formula, Not, Put, Rule
+from ttt_logic.logic.lowering import Lowered, Lowering
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import LimitError, OutOfTime
+from ttt_logic.support.limits import MAX_BDD_NODES, MAX_SYMMETRIES
+
+T = TypeVar("T")
+_PATIENCE = 0.2
+
+
+class BddSearch:
+    def __init__(self, lowering: Lowering, clock: Clock, nodes: int = MAX_BDD_NODES) -> None:
+        self._lowering, self._game, self._clock = lowering, lowering.game, clock
+        cells = self._game.cells
+        self._nodes = min(nodes, 1 << 21) if cells <= 9 else nodes
+        self._manager = BDDManager(self._nodes, min(1 << 22, 1 << cells + 7), 1)
+        self._manager.add_vars(2 * cells)
+        self._true, self._false = self._manager.true(), self._manager.false()
+        self._built: dict[Formula, BDDFunction] = {}
+        self._stopped = False
+        # One assignment for each board: a free cell's colour is fixed, and in Notakto so is a taken one's.
+        relation = BDDFunction.equiv if self._game.notakto else BDDFunction.imp
+        self._boards = reduce(and_, (relation(*self._variables(cell)[::-1]) for cell in reversed(range(cells))))
+
+    def count(self, query: Lowered, distinct: bool = False) -> int:
+        measure = self._count_classes if distinct else self._count_boards
+        return self._guarded(lambda: sum(measure(self._build(formula)) for formula in query.values()))
+
+    def matches(
+        self, query: Lowered, rng: Random, distinct: bool = False, skip: Iterable[Position] = ()
+    ) -> Iterator[Position]:
+        left = self._guarded(lambda: {turn: self._build(query[turn]) for turn in PLAYERS})
+
+        def bar(position: Position) -> None:
+            images = self._build(self._lowering.is_image_of(position)) if distinct else self._board(position)
+            left[position.turn] &= ~images
+
+        for position in skip:
+            bar(position)
+        while turns := [turn for turn in PLAYERS if left[turn].satisfiable()]:
+            self._clock.check()
+            turn = rng.choice(turns)
+            yield (found := self._pick(left[turn], turn, rng))
+            bar(found)
+
+    def holds(self, formula: Formula, position: Position) -> bool:
+        return self._guarded(lambda: (self._build(formula) & self._board(position)).satisfiable())
+
+    def _guarded(self, work: Callable[[], T]) -> T:
+        """One operation can take seconds and cannot be stopped, so it is left behind if need be."""
+        if self._stopped:
+            raise OutOfTime
+
+        def stop() -> None:
+            self._stopped = True
+
+        try:
+            return self._clock.wait_for(work, stop, _PATIENCE)
+        except DDMemoryError:
+            raise LimitError(f"the BDD would pass the limit of {self._nodes:,} nodes") from None
+
+    def _build(self, formula: Formula) -> BDDFunction:
+        found = self._built.get(formula)
+        if found is None:
+            if self._stopped:
+                raise OutOfTime
+            found = self._translate(formula)
+            if not isinstance(formula, Put | Not):  # these are many and cheap, and would keep their nodes alive
+                self._built[formula] = found
+        return found
+
+    def _translate(self, formula: Formula) -> BDDFunction:
+        match formula:
+            case Cube():
+                return self._cube(formula.bits)
+            case Not():
+                return ~self._build(formula.inner)
+            case All():
+                return self._all(formula)
+            case Choice():
+                return self._build(formula.test).ite(self._build(formula.then), self._build(formula.otherwise))
+            case AtLeast():
+                return self._at_least(formula)
+            case Put():
+                taken, colour = self._variables(formula.cell)
+                content = self._holds(formula.cell, formula.content)
+                return self._build(formula.inner).apply_exists(BooleanOperator.AND, content, taken & colour)
+            case Rule():
+                return self._build(formula.body())
+        raise TypeError(formula)
+
+    def _all(self, formula: All) -> BDDFunction:
+        result = self._true
+        for part in formula.parts:
+            result &= self._build(part)
+            if self._stopped:
+                raise OutOfTime
+            if not result.satisfiable():
+                break
+        return result
+
+    def _at_least(self, formula: AtLeast) -> BDDFunction:
+        """Add the parts one at a time, keeping the boards for each sum that could still go either way."""
+        parts = [(weight, self._build(part)) for weight, tally in formula.terms for part in tally.parts]
+        parts.sort(key=lambda part: -(part[1].node_var() or 0))
+        can_gain = sum(weight for weight, _ in parts if weight > 0)
+        can_lose = sum(weight for weight, _ in parts if weight < 0)
+        sums, reached = {0: self._true}, self._false
+        for weight, part in parts:
+            if self._stopped:
+                raise OutOfTime
+            can_gain, can_lose = can_gain - max(weight, 0), can_lose - min(weight, 0)
+            before, sums = defaultdict(self._manager.false, sums), {}
+            for total in {*before, *(total + weight for total in before)}:
+                boards = part.ite(before[total - weight], before[total])
+                if total + can_lose >= formula.bound:
+                    reached |= boards
+                elif total + can_gain >= formula.bound and boards.satisfiable():
+                    sums[total] = boards
+        return reached
+
+    def _variables(self, cell: int) -> tuple[BDDFunction, BDDFunction]:
+        return self._manager.var(2 * cell), self._manager.var(2 * cell + 1)
+
+    def _holds(self, cell: int, content: Content) -> BDDFunction:
+        taken, colour = self._variables(cell)
+        return ~taken if content is None else taken & (colour if content == "X" else ~colour)
+
+    def _cube(self, bits: int) -> BDDFunction:
+        masks = zip(self._lowering.unpack(bits), CONTENTS, strict=True)
+        contents = {cell: content for mask, content in masks for cell in cells_of(mask)}
+        return reduce(and_, (self._holds(cell, contents[cell]) for cell in sorted(contents)[::-1]), self._true)
+
+    def _board(self, position: Position) -> BDDFunction:
+        return self._cube(self._lowering.board(position))
+
+    def _pick(self, boards: BDDFunction, turn: Player, rng: Random) -> Position:
+        position = Position(self._game, 0, 0, turn)
+        boards &= self._boards
+        for cell in range(self._game.cells):
+            free, taken = self._branches(boards, 2 * cell)
+            o, x = self._branches(taken, 2 * cell + 1)
+            options: list[tuple[Content, BDDFunction]] = [("O", o), ("X", x)]
+            # Twice, since sparse boards make better puzzles.
+            options += [(None, self._branches(free, 2 * cell + 1)[0])] * 2
+            content, boards = rng.choice([option for option in options if option[1].satisfiable()])
+            position = position.with_cell(cell, content)
+        return position
+
+    def _branches(self, boards: BDDFunction, variable: int) -> tuple[BDDFunction, BDDFunction]:
+        cofactors = boards.cofactors() if boards.node_var() == variable else None
+        return cofactors[::-1] if cofactors else (boards, boards)
+
+    def _count_boards(self, boards: BDDFunction) -> int:
+        return int((boards & self._boards).sat_count(2 * self._game.cells))
+
+    def _count_classes(self, boards: BDDFunction) -> int:
+        """Close the set under the symmetries, then use Burnside's lemma."""
+        game = self._game
+        if symmetry_count(game) > MAX_SYMMETRIES:
+            raise LimitError(f"{game} has more than {MAX_SYMMETRIES:,} symmetries, too many to count classes by")
+        before = self._false
+        while boards != before:
+            before = boards
+            for step in generators(game):
+                boards |= self._renamed(boards, step)
+        fixed = 0
+        for symmetry, size in conjugacy_classes(game):
+            leaders = _cycle_leaders(symmetry)
+            idle = (2 if game.notakto else 3) ** (game.cells - len(set(leaders)))
+            fixed += size * self._count_boards(self._renamed(boards, leaders)) // idle
+        return fixed // symmetry_count(game)
+
+    def _renamed(self, boards: BDDFunction, cells: Permutation) -> BDDFunction:
+        """The boards as read with cell `cells[n]` in the place of cell n."""
+        if self._stopped:
+            raise OutOfTime
+        pairs = [(2 * cell + bit, self._variables(to)[bit]) for cell, to in enumerate(cells) for bit in (0, 1)]
+        return boards.substitute(BDDFunction.make_substitution(pairs))
+
+
+def _cycle_leaders(symmetry: Permutation) -> Permutation:
+    """For each cell, the first cell of its cycle."""
+    leaders: dict[int, int] = {}
+    for leader in range(len(symmetry)):
+        cell = leader
+        while cell not in leaders:
+            leaders[cell], cell = leader, symmetry[cell]
+    return tuple(leaders[cell] for cell in range(len(symmetry)))

@@ -1,0 +1,222 @@
+"""Lowering: from the tree of a query to the core, for a known side to move."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+
+from ttt_logic.game.rules import PLAYERS, Player, other
+from ttt_logic.logic.core import Formula, Terms
+from ttt_logic.logic.rules import remembered
+from ttt_logic.logic.solutions import Solutions, Task
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.query.tree import player_named
+from ttt_logic.support.limits import allow_deep_recursion
+
+Lowered = dict[Player, Formula]
+"""A query, for each side to move."""
+_NO_WIN = range(0)
+
+
+@dataclass(frozen=True)
+class Context:
+    """The side to move, and the depths that its win is known to have, in general and by threats.
+
+    `None` is no knowledge, and an empty range is no win. `keys = 1` beside `O wins in 3` need not
+    then be written for every depth.
+    """
+
+    turn: Player
+    depths: tuple[range | None, range | None] = (None, None)
+
+    def knowing(self, by_threats: bool, depths: range) -> "Context":
+        general, forcing = self.depths
+        return Context(self.turn, (general, depths) if by_threats else (depths, forcing))
+
+    def task(self, by_threats: bool = False) -> Task | None:
+        depths = self.depths[by_threats]
+        return Task(self.turn, depths[0], by_threats) if depths else None
+
+
+class Lowering(Solutions):
+    def lower(self, condition: tree.Condition) -> Lowered:
+        return {turn: self.lower_for(condition, turn) for turn in PLAYERS}
+
+    @remembered
+    def lower_for(self, condition: tree.Condition, turn: Player) -> Formula:
+        allow_deep_recursion()
+        return self._condition(condition, Context(turn))
+
+    def _condition(self, condition: tree.Condition, context: Context) -> Formula:
+        turn = context.turn
+
+        def lowered(parts: tuple[tree.Condition, ...]) -> Iterator[Formula]:
+            return (self._condition(part, context) for part in parts)
+
+        match condition:
+            case tree.Truth(value):
+                return self.truth(value)
+            case tree.Not(inner):
+                return self.negation(self._condition(inner, context))
+            case tree.And():
+                parts = conjuncts(condition)
+                informed = reduce(self._learn, parts, context)
+                parts.sort(key=lambda part: not isinstance(part, tree.Turn))
+                return self.all(self._condition(part, informed) for part in parts)
+            case tree.Or(options):
+                return self.any(lowered(options))
+            case tree.Implies(chain):
+                return self.implies(self.all(lowered(chain[:-1])), self._condition(chain[-1], context))
+            case tree.Iff(chain):
+                return self._all_same(list(lowered(chain)))
+            case tree.Turn(who):
+                return self.truth(player_named(who, turn) == turn)
+            case tree.Line(who):
+                return self.line(player_named(who, turn))
+            case tree.Holds(cell, content):
+                return self.holds(cell, content and player_named(content, turn))
+            case tree.Matches(marks):
+                return self._pattern(marks, tuple(self.cells))
+            case tree.Contains(layers):
+                return self._contains(layers)
+            case tree.Wins(who, depth, exact, by_threats):
+                build = self.wins_in if exact else self.wins
+                return build(player_named(who, turn), turn, self.longest if depth is None else depth, by_threats)
+            case tree.Definite(who):
+                return self.definite(player_named(who, turn), turn)
+            case tree.After(cell, inner):
+                return self._after(cell, turn, self._condition(inner, Context(other(turn))))
+            case tree.Passed(inner):
+                return self._condition(inner, Context(other(turn)))
+            case tree.Word("over"):
+                return self.over()
+            case tree.Word("reachable"):
+                return self.reachable(turn)
+            case tree.Word("impossible"):
+                return self.negation(self.reachable(turn))
+            case tree.Word("symmetric"):
+                return self.symmetric()
+            case tree.Word("draw"):
+                wins = (self.wins(player, turn, self.longest) for player in (turn, other(turn)))
+                return self.negation(self.either(self.ended(), *wins))
+        return self._about_solution(condition, context)
+
+    @remembered
+    def _about_solution(self, condition: tree.Condition, context: Context) -> Formula:
+        """Split on the depth of the mover's win until it is known, then lower the word for that depth."""
+        for by_threats in _depths_needed(condition):
+            depths = context.depths[by_threats]
+            if depths is None or len(depths) > 1:
+                return self._split(condition, context, by_threats)
+        if isinstance(condition, tree.Compare):
+            return self._compare(condition, context)
+        task = context.task(getattr(condition, "by_threats", False))
+        if task is None:
+            return self.false
+        match condition:
+            case tree.Key(cell):
+                return self.wins_with(task, cell)
+            case tree.Theme(name):
+                return self.theme(task, name)
+            case tree.Word(name):
+                words: dict[str, Callable[[Task], Formula]]
+                words = {"quiet": self.quiet, "dual_free": self.dual_free, "lean": self.lean}
+                return words[name](task)
+        raise TypeError(condition)
+
+    def _split(self, condition: tree.Condition, context: Context, by_threats: bool) -> Formula:
+        def case(depth: int) -> Formula:
+            return self._about_solution(condition, context.knowing(by_threats, range(depth, depth + 1)))
+
+        turn, known = context.turn, context.depths[by_threats]
+        winning = self.by_depth(turn, by_threats, known or range(1, self.longest + 1), case)
+        if known:
+            return winning
+        not_winning = self._about_solution(condition, context.knowing(by_threats, _NO_WIN))
+        return self.choice(self.wins(turn, turn, self.longest, by_threats), winning, not_winning)
+
+    def _learn(self, context: Context, fact: tree.Condition) -> Context:
+        """What the other conjuncts may assume, since they matter only where this one holds."""
+        if not isinstance(fact, tree.Wins):
+            return context
+        if player_named(fact.who, context.turn) != context.turn:
+            return Context(context.turn, (_NO_WIN, _NO_WIN))
+        highest = self.longest if fact.depth is None else min(fact.depth, self.longest)
+        for by_threats in {fact.by_threats, False}:
+            # A win by threats is a win, though there may be a faster one.
+            lowest = highest if fact.exact and by_threats == fact.by_threats else 1
+            known = context.depths[by_threats]
+            known = range(1, self.longest + 1) if known is None else known
+            context = context.knowing(by_threats, range(max(lowest, known.start), min(highest + 1, known.stop)))
+        return context
+
+    def _compare(self, comparison: tree.Compare, context: Context) -> Formula:
+        terms, constant = self._linear(tree.Sum(((1, comparison.left), (-1, comparison.right))), context)
+        operator = comparison.operator
+        if operator in ("=", "!="):
+            found = self.exactly(terms, -constant)
+        else:
+            found = self.at_least(terms, -constant + (operator in (">", "<=")))
+        return self.negation(found) if operator in ("!=", "<", "<=") else found
+
+    def _linear(self, number: tree.Number, context: Context) -> tuple[Terms, int]:
+        """The number as weighted tallies and a constant."""
+        turn = context.turn
+        match number:
+            case tree.Constant(value):
+                return [], value
+            case tree.Sum(summands):
+                parts = [(sign, *self._linear(summand, context)) for sign, summand in summands]
+                terms = [(sign * weight, tally) for sign, inner, _ in parts for weight, tally in inner]
+                return terms, sum(sign * constant for sign, _, constant in parts)
+            case tree.Stones(who, region):
+                marks = [player_named(who, turn)] if who else PLAYERS
+                return [(1, self.stones(mark, region.cells if region else None)) for mark in marks], 0
+            case tree.Threats(who):
+                return [(1, self.threats(player_named(who, turn)))], 0
+            case tree.Keys(region, by_threats):
+                task = context.task(by_threats)
+                return [(1, self.keys(task, region.cells if region else None))] if task else [], 0
+            case tree.WinningMoves():
+                return [(1, self.winning_moves(turn))], 0
+            case tree.Moves(inner):
+                then = self.lower_for(inner, other(turn))
+                return [(1, self.tally(self._after(cell, turn, then) for cell in self.cells))], 0
+            case tree.Grade():
+                return [(1, self.grade(task))] if (task := context.task()) else [], 0
+        raise TypeError(number)
+
+    def _after(self, cell: int, turn: Player, then: Formula) -> Formula:
+        return self.both(self.legal(cell), self.play(cell, turn, then))
+
+    def _all_same(self, chain: list[Formula]) -> Formula:
+        """`iff` is associative, so a long chain can be a shallow tree."""
+        if len(chain) == 1:
+            return chain[0]
+        middle = len(chain) // 2
+        return self.same(self._all_same(chain[:middle]), self._all_same(chain[middle:]))
+
+    @remembered
+    def _contains(self, layers: tuple[tuple[str, ...], ...]) -> Formula:
+        marks = "".join(row for rows in layers for row in rows)
+        points = list(product(range(len(layers)), range(len(layers[0])), range(len(layers[0][0]))))
+        return self.any(self._pattern(marks, cells) for cells in self.game.grid.placements(points))
+
+    def _pattern(self, marks: str, cells: tuple[int, ...]) -> Formula:
+        masks = (sum(1 << cell for cell, mark in zip(cells, marks, strict=True) if mark == want) for want in "OX.")
+        return self.cube(self.pack(*masks))
+
+
+def _depths_needed(node: tree.Condition | tree.Number) -> list[bool]:
+    """For which kinds of win, by threats or not, the word must know the depth."""
+    match node:
+        case tree.Compare(left, _, right):
+            return _depths_needed(left) + _depths_needed(right)
+        case tree.Sum(terms):
+            return [kind for _, term in terms for kind in _depths_needed(term)]
+        case tree.Keys() | tree.Key() | tree.Word():
+            return [node.by_threats]
+        case tree.Grade() | tree.Theme():
+            return [False]
+    return []

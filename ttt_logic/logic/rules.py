@@ -1,0 +1,264 @@
+"""The rules of the games, stated once, as logic over a board whose cells are unknown."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS, Game, Player, other
+from ttt_logic.game.symmetry import Permutation, basic_symmetries, image, notakto_class, symmetries
+from ttt_logic.logic.core import Core, Formula, Tally, Win
+
+P = ParamSpec("P")
+R = TypeVar("R", bound="Rules")
+T = TypeVar("T")
+UNBOUNDED_EFFORT = 1000
+
+
+def remembered(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
+    """Like `functools.cache`, but the answers live and die with the object."""
+
+    @wraps(method)
+    def lookup(self: R, /, *arguments: P.args, **options: P.kwargs) -> T:
+        key = (method, *arguments, *options.items())
+        if key not in self.memory:
+            self.memory[key] = method(self, *arguments, **options)
+        return cast(T, self.memory[key])
+
+    return lookup
+
+
+class Rules(Core):
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.memory: dict[Hashable, object] = {}
+        self.cells = range(game.cells)
+        self.longest = (game.cells + 1) // 2
+
+    @remembered
+    def line(self, mark: Player, within: int = -1) -> Formula:
+        lines = (line for line in self.game.line_masks if line & within)
+        return self.any(self.cube(self.bits(line, mark)) for line in lines)
+
+    @remembered
+    def threat(self, mark: Player, cell: int) -> Formula:
+        """The cell is free, and would complete a line."""
+        gap = 1 << cell
+        lines = self.game.lines_through[cell]
+        return self.any(self.cube(self.bits(line ^ gap, mark) | self.bits(gap, None)) for line in lines)
+
+    @remembered
+    def threats(self, mark: Player) -> Tally:
+        return self.tally(self.threat(mark, cell) for cell in self.cells)
+
+    @remembered
+    def has_threats(self, mark: Player, least: int = 1) -> Formula:
+        if least == 1:
+            return self.any(self.threats(mark).parts)
+        return self.at_least([(1, self.threats(mark))], least)
+
+    @remembered
+    def has_line_within(self, mark: Player, moves: int) -> Formula:
+        """Some line could be completed by that many more stones."""
+        if moves >= max(map(len, self.game.lines)):
+            return self.true
+        return self.any(
+            self.both(
+                *(self.negation(self.holds(cell, other(mark))) for cell in line),
+                self.at_least([(1, self.stones(mark, line))], len(line) - moves),
+            )
+            for line in self.game.lines
+        )
+
+    @remembered
+    def stones(self, mark: Player, region: tuple[int, ...] | None = None) -> Tally:
+        return self.tally(self.holds(cell, mark) for cell in (self.cells if region is None else region))
+
+    @remembered
+    def ended(self) -> Formula:
+        """A line has ended the game."""
+        if self.game.notakto:
+            return self.all(self.line("X", board) for board in self.game.layer_masks)
+        return self.any(map(self.line, PLAYERS))
+
+    @remembered
+    def full(self) -> Formula:
+        return self.all(self.negation(self.holds(cell, None)) for cell in self.cells)
+
+    @remembered
+    def over(self) -> Formula:
+        return self.either(self.ended(), self.full())
+
+    @remembered
+    def open(self, cell: int) -> Formula:
+        """The cell may be played, given that the game goes on."""
+        if not self.game.notakto:
+            return self.holds(cell, None)
+        board = next(board for board in self.game.layer_masks if board >> cell & 1)
+        return self.both(self.holds(cell, None), self.negation(self.line("X", board)))
+
+    def legal(self, cell: int) -> Formula:
+        return self.both(self.open(cell), self.negation(self.ended()))
+
+    def play(self, cell: int, player: Player, then: Formula) -> Formula:
+        return self.put(cell, self.game.mark_of(player), then)
+
+    def wins(self, player: Player, turn: Player, moves: int, by_threats: bool = False) -> Formula:
+        """The player forces a win within that many of its own moves."""
+        moves = min(moves, self.longest)
+        if moves < 0 or (moves == 0 and (player == turn or not self.game.misere)):
+            return self.false
+        stage = self._attack if player == turn else self._defence
+        effort = min(moves, 3) if by_threats else max(moves, 1)
+        return self.rule(
+            Win(player, turn, moves, by_threats),
+            effort,
+            lambda: self.both(self.negation(self.ended()), stage(player, moves, by_threats)),
+        )
+
+    def _attack(self, player: Player, moves: int, by_threats: bool) -> Formula:
+        """`wins` with the player to move, on a board where the game has not ended."""
+
+        def write() -> Formula:
+            if self.game.misere:
+                defence = self._defence(player, moves - 1, by_threats)
+                return self.any(
+                    self.both(self._safe(player, cell), self.play(cell, player, defence)) for cell in self.cells
+                )
+            if moves <= 2:
+                forks = (self._fork(player, cell) for cell in self.cells if moves == 2)
+                return self.any([self.has_threats(player), *forks])
+            defence = self._defence(player, moves - 1, by_threats)
+            tries = (self.both(self.open(cell), self.play(cell, player, defence)) for cell in self.cells)
+            return self.any([self.has_threats(player), *tries])
+
+        key = ("attack", player, moves, by_threats and moves > 2)
+        return self.rule(key, moves, write) if moves else self.false
+
+    def _defence(self, player: Player, moves: int, by_threats: bool) -> Formula:
+        """`wins` with the other side to move, on a board where the game has not ended."""
+        defender = other(player)
+
+        def write() -> Formula:
+            attack = self._attack(player, moves, by_threats)
+            needed = [self.negation(self.full())]
+            if self.game.misere:
+                replies = [self._safe(defender, cell) for cell in self.cells]
+            else:
+                needed.append(self.negation(self.has_threats(defender)))
+                if moves == 1:
+                    return self.both(*needed, self.has_threats(player, 2))
+                if by_threats:
+                    needed.append(self.has_threats(player))
+                # Facing a threat, any reply but a block loses at once.
+                replies = [self.threat(player, cell) if by_threats else self.open(cell) for cell in self.cells]
+            answers = (self.implies(replies[cell], self.play(cell, defender, attack)) for cell in self.cells)
+            return self.both(*needed, *answers)
+
+        return self.rule(("defence", player, moves, by_threats), moves + 1, write)
+
+    @remembered
+    def _safe(self, player: Player, cell: int) -> Formula:
+        """In misère, a move that does not lose at once."""
+        loses = self.play(cell, player, self.ended()) if self.game.notakto else self.threat(player, cell)
+        return self.both(self.open(cell), self.negation(loses))
+
+    def _fork(self, player: Player, cell: int) -> Formula:
+        """The move makes two threats and leaves the opponent none. Far smaller than trying each reply."""
+        makes: defaultdict[int, list[Formula]] = defaultdict(list)
+        for line in self.game.lines_through[cell]:
+            for gap in cells_of(line ^ 1 << cell):
+                pair = 1 << cell | 1 << gap
+                makes[gap].append(self.cube(self.bits(line ^ pair, player) | self.bits(pair, None)))
+        opponent = other(player)
+        only_threat = self.both(self.threat(opponent, cell), self.negation(self.has_threats(opponent, 2)))
+        return self.both(
+            self.at_least([(1, self.tally(map(self.any, makes.values())))], 2),
+            self.implies(self.has_threats(opponent), only_threat),
+        )
+
+    def definite(self, player: Player, turn: Player) -> Formula:
+        return self.both(self.negation(self.ended()), self._sane_games_won(player, turn, self.game.cells))
+
+    def _sane_games_won(self, player: Player, turn: Player, plies: int) -> Formula:
+        """`plies` bounds the free cells, so that the recursion ends for engines that work bottom up."""
+
+        def write() -> Formula:
+            waiter = other(turn)
+            must_block = self.exactly([(1, self.threats(waiter))], 1)
+            then = self._sane_games_won(player, waiter, plies - 1)
+            games = (
+                self.implies(
+                    self.both(self.open(cell), self.implies(must_block, self.threat(waiter, cell))),
+                    self.play(cell, turn, then),
+                )
+                for cell in self.cells
+            )
+            going_on = self.both(self.negation(self.full()), *games)
+            return self.choice(self.has_threats(turn), self.truth(turn == player), going_on)
+
+        return self.rule(("definite", player, turn, plies), 2 * UNBOUNDED_EFFORT, write) if plies else self.false
+
+    @remembered
+    def reachable(self, turn: Player) -> Formula:
+        """The counts fit, and every line was made by the last move on its board."""
+        game, last = self.game, other(turn)
+        if game.notakto:
+            counts = range(turn != game.first, game.cells + 1, 2)
+            parity = self.any(self.exactly([(1, self.stones("X"))], count) for count in counts)
+            return self.both(parity, *(self._lines_share_a_cell("X", board) for board in game.layer_masks))
+        lead = [(1, self.stones(game.first)), (-1, self.stones(other(game.first)))]
+        counts_fit = self.exactly(lead, int(turn != game.first))
+        return self.both(counts_fit, self.negation(self.line(turn)), self._lines_share_a_cell(last, game.full_mask))
+
+    def _lines_share_a_cell(self, mark: Player, board: int) -> Formula:
+        """Lines that meet pairwise may still share no cell, so this asks of each cell in turn."""
+
+        def write() -> Formula:
+            return self.any(self.negation(self.put(cell, None, lines)) for cell in cells_of(board))
+
+        lines = self._balanced_any([self.cube(self.bits(line, mark)) for line in self.game.line_masks if line & board])
+        return self.implies(lines, self.rule(("last move", mark, board), 0, write))
+
+    def _balanced_any(self, formulas: list[Formula]) -> Formula:
+        """As a tree, so that overwriting a cell rebuilds a few branches and shares the rest."""
+        if len(formulas) <= 8:
+            return self.any(formulas)
+        size = -(-len(formulas) // 8)
+        return self.any(self._balanced_any(formulas[at : at + size]) for at in range(0, len(formulas), size))
+
+    @remembered
+    def symmetric(self) -> Formula:
+        return self.any(map(self.unchanged_by, basic_symmetries(self.game)))
+
+    def unchanged_by(self, symmetry: Permutation) -> Formula:
+        def write() -> Formula:
+            pairs = {(min(pair), max(pair)) for pair in enumerate(symmetry)}
+            return self.all(self._same_content(*pair) for pair in sorted(pairs))
+
+        return self.rule(("unchanged", symmetry), 0, write)
+
+    @remembered
+    def _same_content(self, one: int, two: int) -> Formula:
+        return self.all(self.same(self.holds(one, mark), self.holds(two, mark)) for mark in PLAYERS)
+
+    def is_board(self, position: Position) -> Formula:
+        return self.cube(self.board(position))
+
+    def is_image_of(self, position: Position) -> Formula:
+        if not self.game.notakto:
+            return self.any(self.is_board(image(position, turn)) for turn in symmetries(self.game))
+        # Notakto has too many symmetries to list: count the boards of each kind instead.
+        boards = range(self.game.grid.layers)
+        kinds = Counter(notakto_class(position.x >> 9 * board & 511) for board in boards)
+        return self.all(
+            self.at_least([(1, self.tally(self._notakto_board_is(board, kind) for board in boards))], count)
+            for kind, count in kinds.items()
+        )
+
+    @remembered
+    def _notakto_board_is(self, board: int, kind: int) -> Formula:
+        images = (stones for stones in range(512) if notakto_class(stones) == kind)
+        return self.any(self.cube(self.pack(0, stones, 511 ^ stones) << 9 * board) for stones in images)

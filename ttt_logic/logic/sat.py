@@ -1,0 +1,139 @@
+"""Searching and counting by SAT, over one circuit and one incremental solver."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import prod
+from random import Random
+
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS, Game
+from ttt_logic.logic.circuit import FALSE, TRUE, Circuit
+from ttt_logic.logic.core import Formula
+from ttt_logic.logic.expansion import Expansion, pinned_cells
+from ttt_logic.logic.lowering import Lowered, Lowering
+from ttt_logic.logic.size import estimate_clauses
+from ttt_logic.logic.solver import SolverFactory
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import LimitError
+from ttt_logic.support.limits import MAX_CLAUSES
+
+_ALWAYS_FITS = 9
+_CONFLICTS_FOR_A_NEAR_MODEL = 300
+
+
+class TooLarge(LimitError):
+    """The formula was not built."""
+
+
+class Encoding:
+    """Lowered queries as literals of one circuit."""
+
+    def __init__(self, lowering: Lowering, clock: Clock) -> None:
+        self.lowering, self.clock = lowering, clock
+        self.circuit = Circuit(lowering.game, clock)
+        self.expansion = Expansion(lowering, self.circuit, clock)
+
+    def size(self, query: Lowered, limit: int = MAX_CLAUSES) -> int:
+        formulas = [formula for formula in query.values() if formula is not self.lowering.false]
+        pinned = min(map(self._pinned, formulas), key=int.bit_count, default=0)
+        return estimate_clauses(self.lowering, formulas, limit, self.clock, pinned)
+
+    def encode(self, query: Lowered) -> int:
+        if self.lowering.game.cells > _ALWAYS_FITS and self.size(query) > MAX_CLAUSES:
+            raise TooLarge(f"the formula would have more than {MAX_CLAUSES:,} clauses")
+        circuit = self.circuit
+        return circuit.any([circuit.all((circuit.turn(turn), self.literal(query[turn]))) for turn in PLAYERS])
+
+    def literal(self, formula: Formula) -> int:
+        """The cells that the formula fixes are folded into the rest of it."""
+        pinned = self._pinned(formula)
+        fixed = self.expansion.literal(self.lowering.cube(pinned))
+        return self.circuit.all((fixed, self.expansion.literal(formula, pinned)))
+
+    def _pinned(self, formula: Formula) -> int:
+        bits = pinned_cells(formula)
+        return 0 if self.lowering.cube(bits) is self.lowering.false else bits
+
+
+class SatSearch(Encoding):
+    def __init__(self, lowering: Lowering, clock: Clock, make_solver: SolverFactory) -> None:
+        super().__init__(lowering, clock)
+        self.solver = make_solver(self.circuit, clock)
+
+    def matches(
+        self, query: Lowered, rng: Random | None, distinct: bool = False, skip: Iterable[Position] = ()
+    ) -> Iterator[Position]:
+        """Every match but those in `skip`. With `rng`, each is the nearest to a random board."""
+        goal = self.encode(query)
+        # The clauses that bar found positions hang on a switch, so that the solver can serve the next query.
+        switch = self.circuit.fresh()
+        self.solver.add([-switch, goal])
+        for position in skip:
+            self.bar(position, distinct, switch)
+        while found := self.nearest([switch], rng and random_position(self.lowering.game, rng), rng):
+            yield found
+            self.bar(found, distinct, switch)
+
+    def bar(self, position: Position, with_images: bool, switch: int = TRUE) -> None:
+        if with_images:
+            images = self.expansion.literal(self.lowering.is_image_of(position))
+            self.solver.add([-switch, -self.circuit.turn(position.turn), -images])
+        else:
+            self.solver.add([-switch, *(-literal for literal in self.circuit.literals_of(position))])
+
+    def nearest(self, assumed: list[int], target: Position | None, rng: Random | None) -> Position | None:
+        """A model, or `None` if there is none. It keeps as much of `target` as the solver's cores allow."""
+        wishes = dict.fromkeys(self.circuit.literals_of(target)) if target else {}
+        rounds = 0
+        while wishes and rng:
+            verdict = self.solver.solve([*assumed, *wishes], _CONFLICTS_FOR_A_NEAR_MODEL)
+            if verdict:
+                return self.circuit.position_of(self.solver.model())
+            blamed = list(wishes) if verdict is None else sorted(wishes.keys() & self.solver.core())
+            if not blamed:
+                return None
+            # Give up more each round, so that a board far from any model costs few calls.
+            rounds += 1
+            share = (len(blamed) + 3) // 4 if verdict is None else 1 + len(blamed) * rounds * rounds // 256
+            for literal in rng.sample(blamed, min(share, len(blamed))):
+                del wishes[literal]
+        return self.circuit.position_of(self.solver.model()) if self.solver.solve(assumed) else None
+
+    def satisfiable(self, literals: Sequence[int]) -> bool:
+        return FALSE not in literals and bool(self.solver.solve(literals))
+
+    def count(self, query: Lowered) -> int:
+        """Split on cells until the query is constant, which counts a whole block of boards in one call."""
+        game, circuit, goal = self.lowering.game, self.circuit, self.encode(query)
+        contents = [(-1, -1), (-1, 1), (1, -1)][: 2 if game.notakto else 3]
+        choices = [[[circuit.turn(turn)] for turn in PLAYERS]] + [
+            [[o * circuit.stone(cell, "O"), x * circuit.stone(cell, "X")] for o, x in contents]
+            for cell in range(game.cells)
+        ]
+
+        def count_under(fixed: list[int], level: int, witnesses: dict[int, set[int]]) -> int:
+            for literal in (goal, -goal):
+                if literal not in witnesses:
+                    if level == len(choices) and literal == -goal:
+                        return 1
+                    if not self.satisfiable([literal, *fixed]):
+                        return 0 if literal == goal else prod(map(len, choices[level:]))
+                    witnesses[literal] = set(self.solver.model()[: circuit.inputs])
+                elif level == len(choices):
+                    return int(literal == goal)
+            return sum(
+                count_under(
+                    fixed + choice,
+                    level + 1,
+                    {literal: model for literal, model in witnesses.items() if model.issuperset(choice)},
+                )
+                for choice in choices[level]
+            )
+
+        return count_under([], 0, {})
+
+
+def random_position(game: Game, rng: Random) -> Position:
+    density = rng.uniform(0.15, 0.6) * min(1, (25 / game.cells) ** 0.4)
+    taken = [cell for cell in range(game.cells) if rng.random() < density]
+    o = sum(1 << cell for cell in taken if not game.notakto and rng.random() < 0.5)
+    return Position(game, o, sum(1 << cell for cell in taken) ^ o, rng.choice(PLAYERS))

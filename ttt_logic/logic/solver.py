@@ -1,0 +1,108 @@
+"""What a SAT back end must do, and the one that PySAT provides."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+from ttt_logic.logic.circuit import Circuit
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
+
+DEFAULT_SOLVER = "cadical195"
+# Those that take assumptions, further clauses and a conflict budget.
+SOLVERS = (
+    "cadical153",
+    "cadical195",
+    "cadical300",
+    "gluecard3",
+    "gluecard4",
+    "glucose3",
+    "glucose4",
+    "glucose42",
+    "maplechrono",
+    "maplecm",
+    "maplesat",
+    "mergesat3",
+    "minicard",
+    "minisat22",
+)
+_ALIASES = {"cadical": DEFAULT_SOLVER, "glucose": "glucose42", "minisat": "minisat22", "mergesat": "mergesat3"}
+_GATES_BETWEEN_CHECKS = 10_000
+
+
+class Solver(Protocol):
+    """An incremental solver that follows a circuit as it grows."""
+
+    def add(self, clause: Sequence[int]) -> None: ...
+
+    def solve(self, assumptions: Sequence[int], conflicts: int | None = None) -> bool | None:
+        """`None` only if `conflicts` ran out. Running out of time raises."""
+
+    def model(self) -> Sequence[int]:
+        """At least the circuit's inputs, in order."""
+
+    def core(self) -> list[int]: ...
+
+
+SolverFactory = Callable[[Circuit, Clock], Solver]
+
+
+def solver_named(name: str | None) -> str:
+    wanted = (name or DEFAULT_SOLVER).strip().lower()
+    wanted = _ALIASES.get(wanted, wanted)
+    if wanted.startswith(("kissat", "lingeling")):
+        raise LimitError(f"the solver {wanted} cannot be resumed or stopped, which every search needs")
+    if wanted not in SOLVERS:
+        hint = suggestion(wanted, [*SOLVERS, *_ALIASES]) or f"; choose from {', '.join(SOLVERS)}"
+        raise InputError(f"unknown solver {quoted(wanted)}{hint}")
+    return wanted
+
+
+class PySatSolver:
+    def __init__(self, circuit: Circuit, clock: Clock, name: str = DEFAULT_SOLVER, with_proof: bool = False) -> None:
+        import pysat.solvers
+
+        try:
+            self.native: Any = pysat.solvers.Solver(name=name, with_proof=with_proof)
+        except (NotImplementedError, pysat.solvers.NoSuchSolverError):
+            raise LimitError(f"the installed python-sat does not offer {name} for this") from None
+        self._circuit, self._clock, self._gates = circuit, clock, 0
+        for clause in [*circuit.board_clauses(), [2, -2]]:
+            self.add(clause)
+
+    def add(self, clause: Sequence[int]) -> None:
+        self.native.add_clause(clause)
+
+    def solve(self, assumptions: Sequence[int], conflicts: int | None = None) -> bool | None:
+        """The solvers hold the GIL, so they run in slices that are short enough for the clock and Ctrl-C.
+
+        They run off the main thread, since there PySAT would jump out of them on Ctrl-C and corrupt them.
+        """
+        self._load_gates()
+        size = max(100, min(5000, 300_000_000 // (self._circuit.size + 1)))
+
+        def one_slice() -> bool | None:
+            self.native.conf_budget(conflicts or size)
+            verdict: bool | None = self.native.solve_limited(assumptions=assumptions)
+            return verdict
+
+        while True:
+            self._clock.check()
+            verdict = self._clock.wait_for(one_slice, stop=lambda: None)
+            if verdict is not None or conflicts:
+                return verdict
+
+    def model(self) -> Sequence[int]:
+        model: list[int] = self.native.get_model()
+        return model
+
+    def core(self) -> list[int]:
+        return list(self.native.get_core() or [])
+
+    def _load_gates(self) -> None:
+        add = self.native.solver.add_clause
+        while self._gates < len(self._circuit.gates):
+            self._clock.check()
+            stop = min(len(self._circuit.gates), self._gates + _GATES_BETWEEN_CHECKS)
+            for clause in self._circuit.gate_clauses(self._gates, stop):
+                add(clause)
+            self._gates = stop

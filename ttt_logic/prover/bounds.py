@@ -1,0 +1,93 @@
+"""What is known of each position's depth, and the order in which to ask a kernel for more."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+WINS, FAILS, UNKNOWN, HOPELESS = 1, 0, -1, -2
+"""What a kernel answers. `FAILS` is about the moves that it was given, and `HOPELESS` about any number."""
+NO_LIMIT = 1 << 60
+"""A budget that only the clock ends."""
+NEVER = 1000
+GLANCE = 30_000
+_REMEMBERED = 200_000
+
+
+class Searcher(Protocol):
+    work: int
+
+    @property
+    def move(self) -> int: ...
+
+    def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int: ...
+
+
+@dataclass(slots=True)
+class Bounds:
+    """There is no win within `fails` moves. There is one within `wins`, which starts with `move`."""
+
+    fails: int
+    wins: int = NEVER
+    move: int = -1
+
+    def within(self, moves: int) -> bool | None:
+        return True if moves >= self.wins else False if moves <= self.fails else None
+
+
+class Deepener:
+    """Answers "within n?" by iterative deepening, since a short win is far cheaper to find than a long one."""
+
+    def __init__(self, kernel: Searcher, cells: int, least_depth: int = 1) -> None:
+        self.kernel, self._cells, self._least = kernel, cells, least_depth
+        self._known: dict[tuple[int, int, bool], Bounds] = {}
+
+    def bounds(self, mine: int, theirs: int, attacking: bool) -> Bounds:
+        key = (mine, theirs, attacking)
+        found = self._known.get(key)
+        if found is None:
+            if len(self._known) >= _REMEMBERED:
+                self._known.clear()
+            found = self._known[key] = Bounds(self._least - 1)
+        return found
+
+    def within(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int = NO_LIMIT) -> bool | None:
+        """`None` if the budget, in units of about ten nanoseconds, ran out."""
+        bounds = self.bounds(mine, theirs, attacking)
+        if (known := bounds.within(moves)) is not None:
+            return known
+        most = (self._cells - (mine | theirs).bit_count() + attacking) // 2
+        moves, end = min(moves, most), self.kernel.work + budget
+
+        def attempt(depth: int, allowance: int) -> int:
+            started = self.kernel.work
+            if bounds.within(depth) is None and started < end:
+                result = self.kernel.search(mine, theirs, attacking, depth, min(allowance, end - started))
+                self._record(bounds, depth, most, result)
+            return self.kernel.work - started
+
+        attempt(moves, GLANCE)
+        while bounds.within(moves) is None and self.kernel.work < end:
+            spent = attempt(bounds.fails + 1, NO_LIMIT)
+            # A draw is often shown sooner by one search of full depth, so that gets an equal share.
+            if spent > GLANCE and moves > bounds.fails + 1:
+                attempt(moves, spent)
+        return bounds.within(moves)
+
+    def _record(self, bounds: Bounds, depth: int, most: int, result: int) -> None:
+        if result > 0:
+            bounds.wins, bounds.move = depth, self.kernel.move
+        elif result != UNKNOWN:
+            bounds.fails = NEVER - 1 if depth >= most else depth
+
+
+class ThreatDeepener(Deepener):
+    """The threat kernel says how long its win is, and when no depth would do, so one search serves."""
+
+    def within(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int = NO_LIMIT) -> bool | None:
+        bounds = self.bounds(mine, theirs, attacking)
+        if bounds.within(moves) is None and budget > 0:
+            result = self.kernel.search(mine, theirs, attacking, moves, budget)
+            if result > 0:
+                bounds.wins, bounds.move = result, self.kernel.move
+            elif result != UNKNOWN:
+                bounds.fails = NEVER - 1 if result == HOPELESS else moves
+        return bounds.within(moves)

@@ -1,0 +1,138 @@
+"""The core on one position, in three-valued logic: `None` is unknown.
+
+Wins go to the prover. Everything else is read off the same formulas that SAT and the BDDs are given.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from ttt_logic.game.position import Position
+from ttt_logic.logic.core import All, AtLeast, Choice, Core, Cube, Formula, Not, Put, Rule, Tally, Win
+from ttt_logic.prover.bounds import NO_LIMIT
+from ttt_logic.prover.position import Prover
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.limits import allow_deep_recursion
+
+Verdict = bool | None
+FIRST_BUDGET = 3_000_000
+_LARGEST_WITHOUT_KERNELS = 9  # here the rules answer sooner than a kernel loads
+_WORK_PER_RULE, _WORK_PER_WIN = 2000, 600
+_REMEMBERED = 500_000
+
+
+class Judge:
+    def __init__(self, core: Core, clock: Clock) -> None:
+        allow_deep_recursion()
+        self.core, self.clock, self.prover = core, clock, Prover(core.game, clock)
+        self.uses_kernels = core.game.cells > _LARGEST_WITHOUT_KERNELS
+        self.work = 0
+        self._each_win = self._work_limit = NO_LIMIT
+        self._decided: dict[tuple[Formula, int], bool] = {}
+        self._undecided: set[tuple[Formula, int]] = set()
+        self._plans: dict[All, tuple[list[int], list[Formula]]] = {}
+        self._evaluators: dict[type, Callable[[Any, int], Verdict]] = {
+            Put: lambda formula, board: self.value(formula.inner, board & formula.keep | formula.bit),
+            All: self._all,
+            Choice: self._choice,
+            AtLeast: self._at_least,
+            Rule: self._rule,
+        }
+
+    def holds(self, formula: Formula, position: Position) -> bool:
+        """Decide, or run out of time. Each round gives every win more work, so no hard part starves the rest."""
+        budget = FIRST_BUDGET
+        while True:
+            self.allow(NO_LIMIT, each_win=budget)
+            if (verdict := self.value(formula, self.core.board(position))) is not None:
+                return verdict
+            self.clock.check()
+            budget = min(4 * budget, NO_LIMIT)
+
+    def allow(self, budget: int, each_win: int = NO_LIMIT) -> None:
+        """Set the work that `value` may do from now on."""
+        self._work_limit, self._each_win = self.work + budget, each_win
+        self._undecided.clear()
+        if len(self._decided) > _REMEMBERED:
+            self._decided.clear()
+
+    def value(self, formula: Formula, board: int) -> Verdict:
+        if type(formula) is Not:
+            verdict = self.value(formula.inner, board)
+            return None if verdict is None else not verdict
+        if type(formula) is Cube:
+            return board & formula.bits == formula.bits
+        key = (formula, board)
+        verdict = self._decided.get(key)
+        if verdict is None and key not in self._undecided:
+            verdict = self._evaluators[type(formula)](formula, board)
+            if verdict is None:
+                self._undecided.add(key)
+            elif formula.effort or formula.support.bit_count() > 60:
+                self._decided[key] = verdict
+        return verdict
+
+    def count(self, tally: Tally, board: int) -> tuple[int, int]:
+        """The least and the most that the tally can be."""
+        if tally.bits:
+            return ((board & tally.bits).bit_count(),) * 2
+        verdicts = [self.value(part, board) for part in tally.parts]
+        return verdicts.count(True), len(verdicts) - verdicts.count(False)
+
+    def _all(self, formula: All, board: int) -> Verdict:
+        if formula not in self._plans:
+            # Lines and threats are long lists of cubes, which one comprehension tests far faster.
+            cubes = {part: part.inner for part in formula.parts if isinstance(part, Not)}
+            barred = {part: cube.bits for part, cube in cubes.items() if isinstance(cube, Cube)}
+            self._plans[formula] = list(barred.values()), [part for part in formula.parts if part not in barred]
+        forbidden, others = self._plans[formula]
+        for bits in forbidden:
+            if board & bits == bits:
+                return False
+        result: Verdict = True
+        for part in others:
+            verdict = self.value(part, board)
+            if verdict is False:
+                return False
+            if verdict is None:
+                result = None
+        return result
+
+    def _choice(self, formula: Choice, board: int) -> Verdict:
+        test = self.value(formula.test, board)
+        if test is None:
+            return None
+        return self.value(formula.then if test else formula.otherwise, board)
+
+    def _at_least(self, formula: AtLeast, board: int) -> Verdict:
+        """It stops once the bound is met or missed, since each part may be a search."""
+        least = most = 0
+        for weight, tally in formula.terms:
+            ends = [weight * n for n in (self.count(tally, board) if tally.bits else (0, len(tally.parts)))]
+            least, most = least + min(ends), most + max(ends)
+        for weight, tally in formula.terms:
+            for part in () if tally.bits else tally.parts:
+                if least >= formula.bound or most < formula.bound:
+                    break
+                if (verdict := self.value(part, board)) is not None:
+                    if verdict == (weight > 0):
+                        least += abs(weight)
+                    else:
+                        most -= abs(weight)
+        return True if least >= formula.bound else False if most < formula.bound else None
+
+    def _rule(self, rule: Rule, board: int) -> Verdict:
+        self.clock.check()
+        if rule.effort and self.work >= self._work_limit:
+            return None
+        if not (self.uses_kernels and type(rule.key) is Win):
+            self.work += _WORK_PER_RULE
+            if len(self._decided) > 8 * _REMEMBERED:
+                self._decided.clear()
+            return self.value(rule.body(), board)
+        win, before = rule.key, self.prover.work
+        o, x, _ = self.core.unpack(board)
+        mine, theirs = (o, x) if win.player == "O" else (x, o)
+        budget = min(self._each_win, self._work_limit - self.work)
+        verdict = self.prover.within(mine, theirs, win.player == win.turn, win.moves, win.by_threats, budget)
+        self.work += self.prover.work - before + _WORK_PER_WIN
+        return verdict

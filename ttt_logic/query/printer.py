@@ -1,0 +1,99 @@
+"""A tree as text that parses back to the same tree."""
+
+from ttt_logic.game.notation import cell_name
+from ttt_logic.game.rules import Game
+from ttt_logic.query import tree
+
+Node = tree.Condition | tree.Number
+_LOOSEST_FIRST = (tree.Iff, tree.Implies, tree.Or, tree.And, tree.Not, tree.Compare, tree.Sum)
+
+
+def show(node: Node, game: Game) -> str:
+    """
+    >>> from ttt_logic.game.spec import parse_game
+    >>> show(tree.Not(tree.Or((tree.Word("over"), tree.Wins("O", 2)))), parse_game("3x3"))
+    'not (over or O wins within 2)'
+    """
+
+    def inside(part: Node) -> str:
+        return f"({show(part, game)})" if _needs_brackets(part, node) else show(part, game)
+
+    match node:
+        case tree.And(parts) | tree.Or(parts) | tree.Implies(parts) | tree.Iff(parts):
+            return f" {type(node).__name__.lower()} ".join(map(inside, parts))
+        case tree.Not(inner):
+            return f"not {inside(inner)}"
+        case tree.Compare(left, operator, right):
+            return f"{inside(left)} {operator} {inside(right)}"
+        case tree.Sum(terms):
+            text = " ".join(f"{'+' if sign > 0 else '-'} {inside(term)}" for sign, term in terms)
+            return text.removeprefix("+ ") if len(terms) > 1 else text
+        case tree.Wins(who, depth, exact, by_threats):
+            bound = "" if depth is None else f" {'in' if exact else 'within'} {depth}"
+            return f"{who} wins{' by threats' * by_threats}{bound}"
+    return _word(node, game) + " by threats" * getattr(node, "by_threats", False)
+
+
+def nesting_of(node: Node) -> int:
+    """How many brackets and `not`s deep the printed text goes."""
+    match node:
+        case tree.After(_, inner) | tree.Passed(inner) | tree.Moves(inner):
+            return 1 + nesting_of(inner)
+        case tree.Not(inner):
+            return 1 + _needs_brackets(inner, node) + nesting_of(inner)
+        case tree.And(parts) | tree.Or(parts) | tree.Implies(parts) | tree.Iff(parts):
+            inside: list[Node] = list(parts)
+        case tree.Compare(left, _, right):
+            inside = [left, right]
+        case tree.Sum(terms):
+            inside = [term for _, term in terms]
+        case _:
+            return 0
+    return max(_needs_brackets(part, node) + nesting_of(part) for part in inside)
+
+
+def _needs_brackets(part: Node, whole: Node) -> bool:
+    if type(part) not in _LOOSEST_FIRST or (isinstance(part, tree.Not) and isinstance(whole, tree.Not)):
+        return False
+    return _LOOSEST_FIRST.index(type(part)) <= _LOOSEST_FIRST.index(type(whole))
+
+
+def _word(node: Node, game: Game) -> str:
+    match node:
+        case tree.Truth(value) | tree.Constant(value):
+            return str(value).lower()
+        case tree.Word(name):
+            return name
+        case tree.Turn(who):
+            return f"turn = {who}"
+        case tree.Holds(cell, content):
+            return f"cell({cell_name(game, cell)}) = {content or 'empty'}"
+        case tree.Matches(marks):
+            width, height = game.grid.width, game.grid.height
+            rows = [marks[start : start + width] for start in range(0, len(marks), width)]
+            layers = ("/".join(rows[start : start + height]) for start in range(0, len(rows), height))
+            return f'matches "{"//".join(layers)}"'
+        case tree.Contains(pattern):
+            return f'contains "{"//".join(map("/".join, pattern))}"'
+        case tree.Definite(who):
+            return f"definite {who}"
+        case tree.Line(who) | tree.Threats(who) | tree.Depth(who):
+            arguments: list[str | None] = [who]
+        case tree.Key(cell):
+            arguments = [cell_name(game, cell)]
+        case tree.After(cell, inner):
+            arguments = [cell_name(game, cell), show(inner, game)]
+        case tree.Passed(inner) | tree.Moves(inner):
+            arguments = [show(inner, game)]
+        case tree.Theme(name):
+            arguments = [name]
+        case tree.Stones(owner, region):
+            arguments = [owner, region.label if region else None]
+        case tree.Keys(region):
+            arguments = [region.label if region else None]
+        case tree.WinningMoves():
+            return "winning_moves"
+        case _:
+            arguments = []
+    given = ", ".join(filter(None, arguments))
+    return type(node).__name__.lower() + (f"({given})" if given else "")

@@ -1,0 +1,57 @@
+"""Putting conditions together and taking them apart, by logic alone."""
+
+from ttt_logic.query import tree
+
+
+def conjuncts(condition: tree.Condition) -> list[tree.Condition]:
+    """The conditions that `and` joins at the top, however they are bracketed."""
+    if isinstance(condition, tree.And):
+        return [inner for part in condition.parts for inner in conjuncts(part)]
+    return [condition]
+
+
+def conjoin(*conditions: tree.Condition) -> tree.Condition:
+    parts = [part for condition in conditions for part in conjuncts(condition) if part != tree.Truth(True)]
+    return tree.And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else tree.Truth(True)
+
+
+def negate(condition: tree.Condition) -> tree.Condition:
+    """The opposite, as a conjunction where it can be one, since searches are guided by conjuncts."""
+    match condition:
+        case tree.Not(inner):
+            return inner
+        case tree.Or(parts):
+            return conjoin(*map(negate, parts))
+        case tree.Implies(parts):
+            return conjoin(*parts[:-1], negate(parts[-1]))
+    return tree.Not(condition)
+
+
+def compared(number: tree.Number, operator: tree.Comparison, value: int) -> tree.Condition:
+    """`number` compared with a value by `=`, `<` or `>`. A depth becomes a condition on wins."""
+    if not isinstance(number, tree.Depth):
+        return tree.Compare(number, operator, tree.Constant(value))
+    who, by_threats = number.who, number.by_threats
+    if operator == "=":
+        return tree.Wins(who, value, True, by_threats)
+    if operator == "<":
+        return tree.Wins(who, value - 1, False, by_threats) if value > 0 else tree.Truth(False)
+    return conjoin(tree.Wins(who, by_threats=by_threats), tree.Not(tree.Wins(who, value, False, by_threats)))
+
+
+def value_range(number: tree.Number, cells: int) -> range:
+    """Every value that the number might take on a board of this many cells."""
+    match number:
+        case tree.Constant(value):
+            return range(value, value + 1)
+        case tree.Sum(terms):
+            spans = [(sign, value_range(term, cells)) for sign, term in terms]
+            ends = [sorted((sign * span[0], sign * span[-1])) for sign, span in spans]
+            return range(sum(low for low, _ in ends), sum(high for _, high in ends) + 1)
+        case tree.Stones(_, tree.Region(region)) | tree.Keys(tree.Region(region)):
+            return range(len(region) + 1)
+        case tree.Grade():
+            return range(6)
+        case tree.Depth():
+            return range((cells + 1) // 2 + 1)
+    return range(cells + 1)
