@@ -22,6 +22,8 @@ def cells_of(mask: int) -> list[int]:
     >>> cells_of(mask_of([8, 0, 4]))
     [0, 4, 8]
     """
+    if 6 * mask.bit_count() > mask.bit_length():
+        return [cell for cell, bit in enumerate(f"{mask:b}"[::-1]) if bit == "1"]
     cells = []
     while mask:
         lowest = mask & -mask

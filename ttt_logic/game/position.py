@@ -32,6 +32,11 @@ class Position:
     def __repr__(self) -> str:
         return f"<Position '{self}' in {self.game}>"
 
+    def _repr_svg_(self) -> str:
+        from ttt_logic.game.picture import svg
+
+        return svg(self, caption=f"{self.turn} to move")
+
     def __getitem__(self, cell: int) -> Player | None:
         if not 0 <= cell < self.game.cells:
             raise IndexError(f"{self.game} has no cell {cell}")

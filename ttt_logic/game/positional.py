@@ -21,7 +21,16 @@ _SECTIONS = (
 )
 # Sections of the later formats, which describe moves and goals instead of listing sets.
 _OTHER_DIALECTS = ("boardsize", "init", "depth", "blackactions", "whiteactions", "blackgoal", "whitegoal")
-_GRAPH_DIALECT = ("neighbours", "startboarder", "endboarder", "startborder", "endborder", "source", "target", "edges")
+_GRAPH_DIALECT = (
+    "neighbours",
+    "startboarder",
+    "endboarder",
+    "startborder",
+    "endborder",
+    "source",
+    "target",
+    "edges",
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,9 @@ class _Reader:
             else:
                 words = content.split()
                 if words and section is None:
-                    raise self._error(number, f"{quoted(content)} comes before any section, such as #positions")
+                    raise self._error(
+                        number, f"{quoted(content)} comes before any section, such as #positions"
+                    )
             if section:
                 self._rows[section] += [(number, words)] if words else []
         for needed in ("positions", "times", "blackturns", "blackwins"):
@@ -85,7 +96,9 @@ class _Reader:
         if first_moves and turns and not first_moves & ~(black | white):
             raise self._error(self._rows["firstmoves"][0][0], "every cell of #firstmoves is taken")
         starts = not turns or turns[0]
-        return PositionalGame(tuple(self._cells), black_sets, white_sets, black, white, starts, len(turns), first_moves)
+        return PositionalGame(
+            tuple(self._cells), black_sets, white_sets, black, white, starts, len(turns), first_moves
+        )
 
     def _turns(self, free: int) -> list[bool]:
         """For each ply that can be played, whether it is Black's."""

@@ -40,7 +40,9 @@ class BddSearch:
         self._stopped = False
         # One assignment for each board: a free cell's colour is fixed, and in Notakto so is a taken one's.
         relation = BDDFunction.equiv if self._game.notakto else BDDFunction.imp
-        self._boards = reduce(and_, (relation(*self._variables(cell)[::-1]) for cell in reversed(range(cells))))
+        self._boards = reduce(
+            and_, (relation(*self._variables(cell)[::-1]) for cell in reversed(range(cells)))
+        )
 
     def count(self, query: Lowered, distinct: bool = False) -> int:
         measure = self._count_classes if distinct else self._count_boards
@@ -85,7 +87,9 @@ class BddSearch:
             if self._stopped:
                 raise OutOfTime
             found = self._translate(formula)
-            if not isinstance(formula, Put | Not):  # these are many and cheap, and would keep their nodes alive
+            if not isinstance(
+                formula, Put | Not
+            ):  # these are many and cheap, and would keep their nodes alive
                 self._built[formula] = found
         return found
 
@@ -98,7 +102,9 @@ class BddSearch:
             case All():
                 return self._all(formula)
             case Choice():
-                return self._build(formula.test).ite(self._build(formula.then), self._build(formula.otherwise))
+                return self._build(formula.test).ite(
+                    self._build(formula.then), self._build(formula.otherwise)
+                )
             case AtLeast():
                 return self._at_least(formula)
             case Put():
@@ -149,7 +155,9 @@ class BddSearch:
     def _cube(self, bits: int) -> BDDFunction:
         masks = zip(self._lowering.unpack(bits), CONTENTS, strict=True)
         contents = {cell: content for mask, content in masks for cell in cells_of(mask)}
-        return reduce(and_, (self._holds(cell, contents[cell]) for cell in sorted(contents)[::-1]), self._true)
+        return reduce(
+            and_, (self._holds(cell, contents[cell]) for cell in sorted(contents)[::-1]), self._true
+        )
 
     def _board(self, position: Position) -> BDDFunction:
         return self._cube(self._lowering.board(position))
@@ -178,7 +186,9 @@ class BddSearch:
         """Close the set under the symmetries, then use Burnside's lemma."""
         game = self._game
         if symmetry_count(game) > MAX_SYMMETRIES:
-            raise LimitError(f"{game} has more than {MAX_SYMMETRIES:,} symmetries, too many to count classes by")
+            raise LimitError(
+                f"{game} has more than {MAX_SYMMETRIES:,} symmetries, too many to count classes by"
+            )
         before = self._false
         while boards != before:
             before = boards
@@ -195,7 +205,9 @@ class BddSearch:
         """The boards as read with cell `cells[n]` in the place of cell n."""
         if self._stopped:
             raise OutOfTime
-        pairs = [(2 * cell + bit, self._variables(to)[bit]) for cell, to in enumerate(cells) for bit in (0, 1)]
+        pairs = [
+            (2 * cell + bit, self._variables(to)[bit]) for cell, to in enumerate(cells) for bit in (0, 1)
+        ]
         return boards.substitute(BDDFunction.make_substitution(pairs))
 
 

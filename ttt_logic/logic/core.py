@@ -196,7 +196,9 @@ class Core:
             bits = reduce(or_, tests, 0)
             effort = max((part.effort for part in parts), default=0)
             # A count of searches costs more than one search a move deeper.
-            return Tally(_support(parts), effort and effort + 2, parts, bits * (bits.bit_count() == len(parts)))
+            return Tally(
+                _support(parts), effort and effort + 2, parts, bits * (bits.bit_count() == len(parts))
+            )
 
         return self._intern((Tally, parts), make)
 
@@ -227,7 +229,8 @@ class Core:
             return inner
         keep, bit = self._everything ^ touched, self.bits(1 << cell, content)
         return self._intern(
-            (Put, bit, inner), lambda: Put(inner.support & keep, inner.effort, cell, content, keep, bit, inner)
+            (Put, bit, inner),
+            lambda: Put(inner.support & keep, inner.effort, cell, content, keep, bit, inner),
         )
 
     def rule(self, key: Hashable, effort: int, write: Callable[[], Formula]) -> Formula:

@@ -67,7 +67,9 @@ class Expansion:
         test = self.literal(formula.test, known)
         if test in (TRUE, FALSE):
             return self.literal(formula.then if test == TRUE else formula.otherwise, known)
-        return self._circuit.choice(test, self.literal(formula.then, known), self.literal(formula.otherwise, known))
+        return self._circuit.choice(
+            test, self.literal(formula.then, known), self.literal(formula.otherwise, known)
+        )
 
     def _at_least(self, formula: AtLeast, known: int) -> int:
         """Gains and losses are summed apart, so that `stones(O) > stones(X)` shares each side's count."""
@@ -86,7 +88,9 @@ class Expansion:
             return TRUE if least <= 0 else gained[least - 1] if least <= len(gained) else FALSE
 
         circuit = self._circuit
-        return circuit.all([circuit.any((-lose, gains_reach(bound + loss))) for loss, lose in enumerate(lost)])
+        return circuit.all(
+            [circuit.any((-lose, gains_reach(bound + loss))) for loss, lose in enumerate(lost)]
+        )
 
     def _unary(self, terms: list[tuple[int, list[int]]], cap: int) -> list[int]:
         total: list[int] = []

@@ -82,7 +82,9 @@ class Lowering(Solutions):
                 return self._contains(layers)
             case tree.Wins(who, depth, exact, by_threats):
                 build = self.wins_in if exact else self.wins
-                return build(player_named(who, turn), turn, self.longest if depth is None else depth, by_threats)
+                return build(
+                    player_named(who, turn), turn, self.longest if depth is None else depth, by_threats
+                )
             case tree.Definite(who):
                 return self.definite(player_named(who, turn), turn)
             case tree.After(cell, inner):
@@ -148,7 +150,9 @@ class Lowering(Solutions):
             lowest = highest if fact.exact and by_threats == fact.by_threats else 1
             known = context.depths[by_threats]
             known = range(1, self.longest + 1) if known is None else known
-            context = context.knowing(by_threats, range(max(lowest, known.start), min(highest + 1, known.stop)))
+            context = context.knowing(
+                by_threats, range(max(lowest, known.start), min(highest + 1, known.stop))
+            )
         return context
 
     def _compare(self, comparison: tree.Compare, context: Context) -> Formula:
@@ -204,7 +208,9 @@ class Lowering(Solutions):
         return self.any(self._pattern(marks, cells) for cells in self.game.grid.placements(points))
 
     def _pattern(self, marks: str, cells: tuple[int, ...]) -> Formula:
-        masks = (sum(1 << cell for cell, mark in zip(cells, marks, strict=True) if mark == want) for want in "OX.")
+        masks = (
+            sum(1 << cell for cell, mark in zip(cells, marks, strict=True) if mark == want) for want in "OX."
+        )
         return self.cube(self.pack(*masks))
 
 

@@ -125,7 +125,8 @@ class Rules(Core):
             if self.game.misere:
                 defence = self._defence(player, moves - 1, by_threats)
                 return self.any(
-                    self.both(self._safe(player, cell), self.play(cell, player, defence)) for cell in self.cells
+                    self.both(self._safe(player, cell), self.play(cell, player, defence))
+                    for cell in self.cells
                 )
             if moves <= 2:
                 forks = (self._fork(player, cell) for cell in self.cells if moves == 2)
@@ -153,7 +154,9 @@ class Rules(Core):
                 if by_threats:
                     needed.append(self.has_threats(player))
                 # Facing a threat, any reply but a block loses at once.
-                replies = [self.threat(player, cell) if by_threats else self.open(cell) for cell in self.cells]
+                replies = [
+                    self.threat(player, cell) if by_threats else self.open(cell) for cell in self.cells
+                ]
             answers = (self.implies(replies[cell], self.play(cell, defender, attack)) for cell in self.cells)
             return self.both(*needed, *answers)
 
@@ -199,7 +202,9 @@ class Rules(Core):
             going_on = self.both(self.negation(self.full()), *games)
             return self.choice(self.has_threats(turn), self.truth(turn == player), going_on)
 
-        return self.rule(("definite", player, turn, plies), 2 * UNBOUNDED_EFFORT, write) if plies else self.false
+        return (
+            self.rule(("definite", player, turn, plies), 2 * UNBOUNDED_EFFORT, write) if plies else self.false
+        )
 
     @remembered
     def reachable(self, turn: Player) -> Formula:
@@ -211,7 +216,9 @@ class Rules(Core):
             return self.both(parity, *(self._lines_share_a_cell("X", board) for board in game.layer_masks))
         lead = [(1, self.stones(game.first)), (-1, self.stones(other(game.first)))]
         counts_fit = self.exactly(lead, int(turn != game.first))
-        return self.both(counts_fit, self.negation(self.line(turn)), self._lines_share_a_cell(last, game.full_mask))
+        return self.both(
+            counts_fit, self.negation(self.line(turn)), self._lines_share_a_cell(last, game.full_mask)
+        )
 
     def _lines_share_a_cell(self, mark: Player, board: int) -> Formula:
         """Lines that meet pairwise may still share no cell, so this asks of each cell in turn."""
@@ -219,7 +226,9 @@ class Rules(Core):
         def write() -> Formula:
             return self.any(self.negation(self.put(cell, None, lines)) for cell in cells_of(board))
 
-        lines = self._balanced_any([self.cube(self.bits(line, mark)) for line in self.game.line_masks if line & board])
+        lines = self._balanced_any(
+            [self.cube(self.bits(line, mark)) for line in self.game.line_masks if line & board]
+        )
         return self.implies(lines, self.rule(("last move", mark, board), 0, write))
 
     def _balanced_any(self, formulas: list[Formula]) -> Formula:

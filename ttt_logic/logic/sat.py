@@ -133,7 +133,7 @@ class SatSearch(Encoding):
 
 
 def random_position(game: Game, rng: Random) -> Position:
-    density = rng.uniform(0.15, 0.6) * min(1, (25 / game.cells) ** 0.4)
+    density = rng.uniform(0.15, 0.6) * min(1, (16 / game.cells) ** 0.8)
     taken = [cell for cell in range(game.cells) if rng.random() < density]
     o = sum(1 << cell for cell in taken if not game.notakto and rng.random() < 0.5)
     return Position(game, o, sum(1 << cell for cell in taken) ^ o, rng.choice(PLAYERS))

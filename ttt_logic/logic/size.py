@@ -39,7 +39,9 @@ def estimate_clauses(core: Core, formulas: list[Formula], limit: int, clock: Clo
         while pending:
             formula = pending.pop()
             if isinstance(formula, Put):
-                deeper = tuple(n + (content == formula.content) for n, content in zip(overlay, CONTENTS, strict=True))
+                deeper = tuple(
+                    n + (content == formula.content) for n, content in zip(overlay, CONTENTS, strict=True)
+                )
                 levels[deeper].roots[formula.inner] = None
                 written[deeper].add(formula.cell)
                 continue

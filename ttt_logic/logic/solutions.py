@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import Player, other
 from ttt_logic.logic.core import Formula, Tally
 from ttt_logic.logic.rules import UNBOUNDED_EFFORT, Rules, remembered
@@ -30,9 +31,13 @@ class Solutions(Rules):
         if 2 * plies < self.game.cells:
             return exact
         # Redundant, but where the game must nearly fill the board it spares a solver most of its search.
-        return self.both(self.at_least([(1, self.tally(self.holds(at, None) for at in self.cells))], plies), exact)
+        return self.both(
+            self.at_least([(1, self.tally(self.holds(at, None) for at in self.cells))], plies), exact
+        )
 
-    def by_depth(self, mover: Player, by_threats: bool, depths: range, case: Callable[[int], Formula]) -> Formula:
+    def by_depth(
+        self, mover: Player, by_threats: bool, depths: range, case: Callable[[int], Formula]
+    ) -> Formula:
         """`case` of the depth of the mover's win, which is known to be one of `depths`."""
 
         def write() -> Formula:
@@ -47,7 +52,9 @@ class Solutions(Rules):
     def wins_with(self, task: Task, cell: int) -> Formula:
         """The move wins within the task's depth. In a position that the mover wins, that makes it a key."""
         rest = self.wins(task.mover, other(task.mover), task.depth - 1, task.by_threats)
-        later = self.both(self.open(cell), self.play(cell, task.mover, rest))
+        # A win by threats must start with one. Saying so spares the prover most moves.
+        fit = self.threatens(task.mover, cell) if task.by_threats and task.depth > 1 else self.open(cell)
+        later = self.both(fit, self.play(cell, task.mover, rest))
         return later if self.game.misere else self.either(self.threat(task.mover, cell), later)
 
     @remembered
@@ -65,8 +72,7 @@ class Solutions(Rules):
         gaps = (
             self.bits(line ^ pair, mover) | self.bits(pair, None)
             for line in self.game.lines_through[cell]
-            for gap in self.cells
-            if gap != cell and line >> gap & 1
+            for gap in cells_of(line ^ 1 << cell)
             for pair in [1 << cell | 1 << gap]
         )
         return self.any(map(self.cube, gaps))
@@ -75,7 +81,9 @@ class Solutions(Rules):
     def quiet(self, task: Task) -> Formula:
         if task.depth <= 2:
             return self.false
-        loud = (self.both(self.threatens(task.mover, cell), self.wins_with(task, cell)) for cell in self.cells)
+        loud = (
+            self.both(self.threatens(task.mover, cell), self.wins_with(task, cell)) for cell in self.cells
+        )
         return self.negation(self.any(loud))
 
     def dual_free(self, task: Task) -> Formula:
@@ -141,7 +149,9 @@ class Solutions(Rules):
             case "quiet_key":
                 return self.quiet(task)
             case "attacking_block":
-                return self.any(self.both(self.threat(other(mover), at), made, key) for made, key, at in threats)
+                return self.any(
+                    self.both(self.threat(other(mover), at), made, key) for made, key, at in threats
+                )
             case "forcing_chain":
                 return self.both(self.truth(depth >= 3), self.wins(mover, mover, depth, by_threats=True))
             case "tempting_threat":

@@ -25,7 +25,12 @@ SOLVERS = (
     "minicard",
     "minisat22",
 )
-_ALIASES = {"cadical": DEFAULT_SOLVER, "glucose": "glucose42", "minisat": "minisat22", "mergesat": "mergesat3"}
+_ALIASES = {
+    "cadical": DEFAULT_SOLVER,
+    "glucose": "glucose42",
+    "minisat": "minisat22",
+    "mergesat": "mergesat3",
+}
 _GATES_BETWEEN_CHECKS = 10_000
 
 
@@ -58,7 +63,9 @@ def solver_named(name: str | None) -> str:
 
 
 class PySatSolver:
-    def __init__(self, circuit: Circuit, clock: Clock, name: str = DEFAULT_SOLVER, with_proof: bool = False) -> None:
+    def __init__(
+        self, circuit: Circuit, clock: Clock, name: str = DEFAULT_SOLVER, with_proof: bool = False
+    ) -> None:
         import pysat.solvers
 
         try:

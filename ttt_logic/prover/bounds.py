@@ -40,16 +40,21 @@ class Deepener:
         self.kernel, self._cells, self._least = kernel, cells, least_depth
         self._known: dict[tuple[int, int, bool], Bounds] = {}
 
+    def forget(self) -> None:
+        self._known.clear()
+
     def bounds(self, mine: int, theirs: int, attacking: bool) -> Bounds:
         key = (mine, theirs, attacking)
         found = self._known.get(key)
         if found is None:
             if len(self._known) >= _REMEMBERED:
-                self._known.clear()
+                self.forget()
             found = self._known[key] = Bounds(self._least - 1)
         return found
 
-    def within(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int = NO_LIMIT) -> bool | None:
+    def within(
+        self, mine: int, theirs: int, attacking: bool, moves: int, budget: int = NO_LIMIT
+    ) -> bool | None:
         """`None` if the budget, in units of about ten nanoseconds, ran out."""
         bounds = self.bounds(mine, theirs, attacking)
         if (known := bounds.within(moves)) is not None:
@@ -82,7 +87,9 @@ class Deepener:
 class ThreatDeepener(Deepener):
     """The threat kernel says how long its win is, and when no depth would do, so one search serves."""
 
-    def within(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int = NO_LIMIT) -> bool | None:
+    def within(
+        self, mine: int, theirs: int, attacking: bool, moves: int, budget: int = NO_LIMIT
+    ) -> bool | None:
         bounds = self.bounds(mine, theirs, attacking)
         if bounds.within(moves) is None and budget > 0:
             result = self.kernel.search(mine, theirs, attacking, moves, budget)

@@ -14,6 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 
+from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
 from ttt_logic.prover.native import (
     BYTES,
     CONTROL,
@@ -27,7 +28,6 @@ from ttt_logic.prover.native import (
     has_bit,
     packed_lists,
 )
-from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CELLS
 
@@ -116,7 +116,9 @@ def _scan(stack: Array, low: int, high: int, salt: Any) -> tuple[int, int, int, 
 
 
 @compiled()
-def _list_moves(state: Any, sets: Array, stack: Array, level: int, low: int, middle: int, high: int, left: int) -> int:
+def _list_moves(
+    state: Any, sets: Array, stack: Array, level: int, low: int, middle: int, high: int, left: int
+) -> int:
     """Put the moves worth trying in `order`, best first. `left` is set only when the attacker is to move."""
     score, nearest, gain, order = state.score[level], state.nearest[level], state.gain, state.order[level]
     for cell in range(state.cells):
@@ -147,7 +149,16 @@ def _list_moves(state: Any, sets: Array, stack: Array, level: int, low: int, mid
 
 @compiled()
 def _drop_dominated(
-    state: Any, sets: Array, members: Array, stack: Array, level: int, low: int, middle: int, high: int, tried: int, count: int
+    state: Any,
+    sets: Array,
+    members: Array,
+    stack: Array,
+    level: int,
+    low: int,
+    middle: int,
+    high: int,
+    tried: int,
+    count: int,
 ) -> bool:
     """Drop the later moves that lie only on fragments which the move just tried lies on too."""
     order, shared, dropped = state.order[level], state.shared, False
@@ -237,7 +248,12 @@ def _search(
         state.work += 2 * (high - low) + state.cells // 4
         count = _list_moves(state, sets, stack, level, low, middle, high, left * attacking)
     else:
-        count, state.order[level, 0], state.score[level, forced], state.nearest[level, forced] = 1, forced, 1, 1
+        count, state.order[level, 0], state.score[level, forced], state.nearest[level, forced] = (
+            1,
+            forced,
+            1,
+            1,
+        )
         _use(state, level, forced)
 
     result = undecided = FAILS if attacking else WINS
@@ -252,12 +268,38 @@ def _search(
                 for row in range(low, middle):
                     stack[high + row - low, 0], stack[high + row - low, 1] = stack[row, 0], stack[row, 1]
                 end = high + middle - low
-                may_wait = _search(state, table, sets, members, stack, level + 1, high, end, end, nowhere, left - 1, attacking, not attacking)
+                may_wait = _search(
+                    state,
+                    table,
+                    sets,
+                    members,
+                    stack,
+                    level + 1,
+                    high,
+                    end,
+                    end,
+                    nowhere,
+                    left - 1,
+                    attacking,
+                    not attacking,
+                )
             if may_wait == FAILS:
                 continue
         state.taken[cell] = 1
         result = _search(
-            state, table, sets, members, stack, level + 1, low, middle, high, cell, left - attacking, attacking, not attacking
+            state,
+            table,
+            sets,
+            members,
+            stack,
+            level + 1,
+            low,
+            middle,
+            high,
+            cell,
+            left - attacking,
+            attacking,
+            not attacking,
         )
         state.taken[cell] = 0
         if result != undecided:
@@ -272,7 +314,21 @@ def _search(
                 break
             # The defence looks lost. A short win after a pass answers most of the other moves at once.
             for moves in range(2, left if tried == 0 and high > middle else 0):
-                passed = _search(state, table, sets, members, stack, level + 1, low, middle, high, nowhere, moves, attacking, not attacking)
+                passed = _search(
+                    state,
+                    table,
+                    sets,
+                    members,
+                    stack,
+                    level + 1,
+                    low,
+                    middle,
+                    high,
+                    nowhere,
+                    moves,
+                    attacking,
+                    not attacking,
+                )
                 if passed == WINS:
                     _drop_answered(state, level, words, count, moves)
                     break
@@ -291,7 +347,16 @@ def _search(
 
 @compiled(INDEX(_RECORD[::1], TABLE, LISTS, TABLE, TABLE, INDEX, BYTES, BYTES, INDEX, numba.boolean))
 def _start(
-    states: Array, table: Array, sets: Array, members: Array, stack: Array, attackers: int, mine: bytes, theirs: bytes, left: int, attacking: bool
+    states: Array,
+    table: Array,
+    sets: Array,
+    members: Array,
+    stack: Array,
+    attackers: int,
+    mine: bytes,
+    theirs: bytes,
+    left: int,
+    attacking: bool,
 ) -> int:
     state, rows, middle = states[0], 0, 0
     state.work += len(members) + 500
@@ -328,4 +393,6 @@ class FragmentKernel(Kernel):
         self._game = (packed_lists(both), members, stack, len(attacker))
 
     def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int:
-        return self.run(_start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking)
+        return self.run(
+            _start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking
+        )

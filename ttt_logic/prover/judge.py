@@ -3,7 +3,7 @@
 Wins go to the prover. Everything else is read off the same formulas that SAT and the BDDs are given.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ttt_logic.game.position import Position
@@ -11,6 +11,7 @@ from ttt_logic.logic.core import All, AtLeast, Choice, Core, Cube, Formula, Not,
 from ttt_logic.prover.bounds import NO_LIMIT
 from ttt_logic.prover.position import Prover
 from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import Disagreement
 from ttt_logic.support.limits import allow_deep_recursion
 
 Verdict = bool | None
@@ -39,14 +40,37 @@ class Judge:
         }
 
     def holds(self, formula: Formula, position: Position) -> bool:
-        """Decide, or run out of time. Each round gives every win more work, so no hard part starves the rest."""
+        """Decide, or run out of time."""
+        board = self.core.board(position)
+        return next(verdict for _ in self._rounds() if (verdict := self.value(formula, board)) is not None)
+
+    def first_with(self, truth: bool, formulas: list[Formula], position: Position) -> int:
+        """The place of a formula with this truth value, of which there must be one."""
+        board = self.core.board(position)
+        for _ in self._rounds():
+            verdicts = []
+            for formula in formulas:
+                verdicts.append(self.value(formula, board))
+                if verdicts[-1] is truth:
+                    return len(verdicts) - 1
+            if None not in verdicts:
+                break
+        raise Disagreement(
+            f"the prover contradicts an earlier verdict on '{position}'. This is a bug in ttt_logic."
+        )
+
+    def _rounds(self) -> Iterator[None]:
+        """Each round gives every win more work, so that no hard part starves the rest."""
         budget = FIRST_BUDGET
         while True:
             self.allow(NO_LIMIT, each_win=budget)
-            if (verdict := self.value(formula, self.core.board(position))) is not None:
-                return verdict
+            yield
             self.clock.check()
             budget = min(4 * budget, NO_LIMIT)
+
+    def forget(self) -> None:
+        self._decided.clear()
+        self.prover.forget()
 
     def allow(self, budget: int, each_win: int = NO_LIMIT) -> None:
         """Set the work that `value` may do from now on."""
@@ -83,7 +107,10 @@ class Judge:
             # Lines and threats are long lists of cubes, which one comprehension tests far faster.
             cubes = {part: part.inner for part in formula.parts if isinstance(part, Not)}
             barred = {part: cube.bits for part, cube in cubes.items() if isinstance(cube, Cube)}
-            self._plans[formula] = list(barred.values()), [part for part in formula.parts if part not in barred]
+            self._plans[formula] = (
+                list(barred.values()),
+                [part for part in formula.parts if part not in barred],
+            )
         forbidden, others = self._plans[formula]
         for bits in forbidden:
             if board & bits == bits:

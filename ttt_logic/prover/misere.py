@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from ttt_logic.game.rules import Game
+from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
 from ttt_logic.prover.native import (
     BYTES,
     CONTROL,
@@ -19,7 +20,6 @@ from ttt_logic.prover.native import (
     has_bit,
     line_lists,
 )
-from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CELLS
 
@@ -107,7 +107,16 @@ def _search(state: Any, table: Array, lines: Array, cells: int, ply: int, left: 
 
 
 @compiled(INDEX(_RECORD[::1], TABLE, LISTS, INDEX, BYTES, BYTES, INDEX, numba.boolean))
-def _start(states: Array, table: Array, lines: Array, cells: int, mine: bytes, theirs: bytes, left: int, attacking: bool) -> int:
+def _start(
+    states: Array,
+    table: Array,
+    lines: Array,
+    cells: int,
+    mine: bytes,
+    theirs: bytes,
+    left: int,
+    attacking: bool,
+) -> int:
     for cell in range(cells):
         states[0].stone[cell] = has_bit(mine, cell) + 2 * has_bit(theirs, cell)
     return _search(states[0], table, lines, cells, 0, left, attacking)
@@ -119,4 +128,6 @@ class MisereKernel(Kernel):
         self._game = (line_lists(game)[0], game.cells)
 
     def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int:
-        return self.run(_start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking)
+        return self.run(
+            _start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking
+        )

@@ -87,7 +87,9 @@ class Kernel:
         self._clock.check()
         result = self._call(search, min(budget, _WORK_WITHOUT_A_THREAD), arguments)
         if result == UNKNOWN and budget > _WORK_WITHOUT_A_THREAD:
-            while len(self.table) * 1000 < self.work + budget and 4 * self.table.nbytes <= _LARGEST_TABLE_BYTES:
+            while (
+                len(self.table) * 1000 < self.work + budget and 4 * self.table.nbytes <= _LARGEST_TABLE_BYTES
+            ):
                 self.table = np.zeros((4 * len(self.table), self.table.shape[1]), np.uint64)
             result = self._clock.wait_for(lambda: self._call(search, budget, arguments), self._stop)
         return result

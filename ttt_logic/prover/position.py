@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
+from ttt_logic.game.position import Position
 from ttt_logic.game.positional import Sets
-from ttt_logic.game.rules import Game
-from ttt_logic.prover.bounds import GLANCE, NO_LIMIT, Bounds, Deepener, ThreatDeepener
+from ttt_logic.game.rules import Game, Player, other
+from ttt_logic.prover.bounds import GLANCE, NEVER, NO_LIMIT, Bounds, Deepener, ThreatDeepener
 from ttt_logic.support.clock import Clock
 
 _THREATS_FIRST = 2_000_000
@@ -36,6 +37,19 @@ class Prover:
 
     def bounds(self, mine: int, theirs: int, attacking: bool, by_threats: bool) -> Bounds:
         return self.deepener(by_threats).bounds(mine, theirs, attacking)
+
+    def known(self, position: Position, player: Player, by_threats: bool) -> tuple[int, int | None]:
+        """Without searching: the depth up to which there is no win, and one within which there is."""
+        if by_threats not in self._deepeners:
+            return 0, None
+        found = self.bounds(
+            position.stones(player), position.stones(other(player)), position.turn == player, by_threats
+        )
+        return found.fails, None if found.wins == NEVER else found.wins
+
+    def forget(self) -> None:
+        for deepener in self._deepeners.values():
+            deepener.forget()
 
     def within(
         self, mine: int, theirs: int, attacking: bool, moves: int, by_threats: bool, budget: int = NO_LIMIT

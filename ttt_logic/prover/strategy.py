@@ -57,7 +57,11 @@ class NormalStrategy:
     """At each defence it first wins after a pass. That win answers every reply outside its zone."""
 
     def __init__(
-        self, provers: Sequence[Deepener], cells: int, defender_sets: Sequence[int], limit: int = MAX_PROOF_NODES
+        self,
+        provers: Sequence[Deepener],
+        cells: int,
+        defender_sets: Sequence[int],
+        limit: int = MAX_PROOF_NODES,
     ) -> None:
         """`provers` are asked in turn. The last must be able to show the whole win."""
         self.nodes, self._provers = Nodes(limit), provers
@@ -89,7 +93,9 @@ class NormalStrategy:
             branches.append(Branch(rest.node, rest.depth, rest.zones[1:] + rest.zones[-1:]))
         for branch in branches:
             zones = [one | two for one, two in zip(zones, branch.zones, strict=True)]
-        return Branch(self.nodes.replies(answers, rest), max(branch.depth for branch in branches), tuple(zones))
+        return Branch(
+            self.nodes.replies(answers, rest), max(branch.depth for branch in branches), tuple(zones)
+        )
 
     def _danger_zones(self, mine: int, theirs: int) -> list[int]:
         """A set that lacks m cells lets the defender, who is to move, win with m - 1 more stones."""
@@ -139,11 +145,18 @@ class MisereStrategy:
     def defence(self, position: Position, moves: int) -> Branch:
         replies = {cell: position.after(cell) for cell in position.moves()}
         answers = {cell: self.attack(after, moves) for cell, after in replies.items() if not after.is_over}
-        return Branch(self.nodes.replies(answers), max((answer.depth for answer in answers.values()), default=0))
+        return Branch(
+            self.nodes.replies(answers), max((answer.depth for answer in answers.values()), default=0)
+        )
 
 
 def write_strategy(
-    prover: Prover, position: Position, winner: Player, moves: int, by_threats: bool, limit: int = MAX_PROOF_NODES
+    prover: Prover,
+    position: Position,
+    winner: Player,
+    moves: int,
+    by_threats: bool,
+    limit: int = MAX_PROOF_NODES,
 ) -> dict[str, Any]:
     """The `depth`, `root` and `nodes` of a proof of a win within `moves`, which must exist."""
     game, attacking = position.game, position.turn == winner

@@ -9,6 +9,7 @@ import numba
 import numpy as np
 
 from ttt_logic.game.rules import Game
+from ttt_logic.prover.bounds import FAILS, HOPELESS, UNKNOWN
 from ttt_logic.prover.native import (
     BYTES,
     CONTROL,
@@ -23,7 +24,6 @@ from ttt_logic.prover.native import (
     has_bit,
     line_lists,
 )
-from ttt_logic.prover.bounds import FAILS, HOPELESS, UNKNOWN
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CELLS
 
@@ -70,7 +70,17 @@ def _join(found: int, cell: int) -> int:
 
 @compiled(INDEX(_RECORD, TABLE, LISTS, LISTS, _COUNTS, INDEX, INDEX, INDEX, INDEX, WORD, WORD))
 def _search(
-    state: Any, table: Array, lines: Array, through: Array, counts: Array, ply: int, left: int, pool: int, forced: int, index: Any, check: Any
+    state: Any,
+    table: Array,
+    lines: Array,
+    through: Array,
+    counts: Array,
+    ply: int,
+    left: int,
+    pool: int,
+    forced: int,
+    index: Any,
+    check: Any,
 ) -> int:
     """The length of some win. The attacker is to move and has no threat; it must block at `forced`, if set."""
     state.work += pool + 40
@@ -88,7 +98,7 @@ def _search(
             one = _gap(state, lines, line, _NO_CELL)
             two = _gap(state, lines, line, one)
             for cell, block in ((one, two), (two, one)):
-                if forced == _NO_CELL or cell == forced:  # noqa: SIM109
+                if forced == _NO_CELL or cell == forced:
                     if state.block[cell] == _NO_CELL:
                         tries[count, 0], count = cell, count + 1
                     state.block[cell] = _join(state.block[cell], block)
@@ -117,8 +127,14 @@ def _search(
                 danger = _join(danger, _gap(state, lines, through[place], _NO_CELL))
         if danger != _MANY:
             moved = state.keys[0, cell] ^ state.keys[1, block]
-            checked = check + state.keys[0, cell] * state.keys[0, cell] + state.keys[1, block] * state.keys[1, block]
-            length = _search(state, table, lines, through, counts, ply + 1, left - 1, grown, danger, index ^ moved, checked)
+            checked = (
+                check
+                + state.keys[0, cell] * state.keys[0, cell]
+                + state.keys[1, block] * state.keys[1, block]
+            )
+            length = _search(
+                state, table, lines, through, counts, ply + 1, left - 1, grown, danger, index ^ moved, checked
+            )
         _place(state, through, counts, block, _THEIRS, -1)
         _place(state, through, counts, cell, _MINE, -1)
         if length > 0:
@@ -127,13 +143,24 @@ def _search(
         if length == UNKNOWN:
             return UNKNOWN
         result = max(result, length)
-    table[slot, 0], table[slot, 1] = index, check >> U(8) << U(8) | U(_FOREVER if result == HOPELESS else left)
+    table[slot, 0], table[slot, 1] = (
+        index,
+        check >> U(8) << U(8) | U(_FOREVER if result == HOPELESS else left),
+    )
     return result
 
 
 @compiled(INDEX(_RECORD[::1], TABLE, LISTS, LISTS, _COUNTS, BYTES, BYTES, INDEX, numba.boolean))
 def _start(
-    states: Array, table: Array, lines: Array, through: Array, counts: Array, mine: bytes, theirs: bytes, left: int, attacking: bool
+    states: Array,
+    table: Array,
+    lines: Array,
+    through: Array,
+    counts: Array,
+    mine: bytes,
+    theirs: bytes,
+    left: int,
+    attacking: bool,
 ) -> int:
     state, line_count, cells = states[0], lines[0] - 1, through[0] - 1
     state.work += line_count + 500
@@ -184,4 +211,6 @@ class ThreatKernel(Kernel):
 
     def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int:
         """The length of a win within `moves`, which is at least 1; else `FAILS`, `HOPELESS` or `UNKNOWN`."""
-        return self.run(_start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking)
+        return self.run(
+            _start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking
+        )

@@ -43,6 +43,11 @@ def parse_measure(
     return TypeCheck(source, game, names or {}).measure(_parse(source))
 
 
+def require_syntax(text: str) -> None:
+    """Raise for what is wrong with a query in any game."""
+    _parse(Source(text))
+
+
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
@@ -69,7 +74,9 @@ def _require_within_limits(source: Source) -> None:
         if match[0] == "(":
             opened.append(match.start())
             if len(opened) > MAX_NESTING:
-                raise source.error(match.start(), f"it nests deeper than the limit of {MAX_NESTING}", LimitError)
+                raise source.error(
+                    match.start(), f"it nests deeper than the limit of {MAX_NESTING}", LimitError
+                )
         elif match[0] == ")":
             if not opened:
                 raise source.error(match.start(), "this ')' closes nothing")
@@ -110,4 +117,6 @@ def _unexpected(source: Source, error: UnexpectedToken) -> InputError:
     if token.type == "$END":
         return source.error(len(source.text.rstrip()), f"it ends where {wanted} should come")
     hint = suggestion(token, words) if token.type == "NAME" else ""
-    return source.error(token.start_pos or 0, f"unexpected {quoted(str(token))}{hint or f'; expected {wanted}'}")
+    return source.error(
+        token.start_pos or 0, f"unexpected {quoted(str(token))}{hint or f'; expected {wanted}'}"
+    )

@@ -1,7 +1,7 @@
 """From Lark's parse tree to the typed tree: known words, right arguments, cells that the game has."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, cast
 
 from lark import Token, Tree
@@ -31,7 +31,9 @@ class TypeCheck:
     def condition(self, node: Parsed) -> tree.Condition:
         found = self._expression(node)
         if not isinstance(found, tree.Condition):
-            raise self._error(node, "this is a number, and a condition is needed; compare it, as in 'keys = 1'")
+            raise self._error(
+                node, "this is a number, and a condition is needed; compare it, as in 'keys = 1'"
+            )
         return found
 
     def measure(self, node: Parsed) -> tree.Number:
@@ -213,7 +215,9 @@ class TypeCheck:
         if not (by := _part(node, "by")):
             return False
         if by.children[1] != "threats":
-            raise self._error(by.children[1], f"unexpected {quoted(str(by.children[1]))}; did you mean 'threats'?")
+            raise self._error(
+                by.children[1], f"unexpected {quoted(str(by.children[1]))}; did you mean 'threats'?"
+            )
         self._require_threats(by, "by threats")
         return True
 
@@ -229,12 +233,8 @@ class TypeCheck:
         yield
         self._nesting -= levels
 
-    @contextmanager
-    def _at(self, node: Parsed | Token) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise self._error(node, str(error)) from None
+    def _at(self, node: Parsed | Token) -> AbstractContextManager[None]:
+        return self._source.blame(_first_token(node).start_pos or 0)
 
     def _error(self, node: Parsed | Token, cause: str, kind: type[InputError] = InputError) -> InputError:
         return self._source.error(_first_token(node).start_pos or 0, cause, kind)

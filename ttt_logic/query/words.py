@@ -59,5 +59,18 @@ REGIONS = {
     "column_of": ("column_of", 1),
 }
 
-KEYWORDS = {"iff", "implies", "or", "and", "not", "wins", "in", "within", "by", "definite", "matches", "contains"}
+KEYWORDS = {
+    "iff",
+    "implies",
+    "or",
+    "and",
+    "not",
+    "wins",
+    "in",
+    "within",
+    "by",
+    "definite",
+    "matches",
+    "contains",
+}
 RESERVED = {*WORDS, *PLAYERS, *REGIONS, *KEYWORDS, "turn", "cell", "empty"}

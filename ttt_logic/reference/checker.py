@@ -44,7 +44,9 @@ def check_strategy(claim: Claim, nodes: list[Any], root: Any, clock: Clock) -> i
         raise Invalid("the game is over at the start")
     longest = walk.follow(root, claim.attacker, claim.defender, (), claim.attacker_starts, claim.first_moves)
     if longest != claim.depth:
-        raise Invalid(f"it claims depth {claim.depth}, but its longest line has {longest} of the winner's moves")
+        raise Invalid(
+            f"it claims depth {claim.depth}, but its longest line has {longest} of the winner's moves"
+        )
     return len(walk.seen)
 
 
@@ -53,9 +55,15 @@ class _Walk:
         self.claim, self.nodes, self.clock = claim, nodes, clock
         self.seen: dict[tuple[object, ...], int] = {}
 
-    def follow(self, number: Any, mine: int, theirs: int, hidden: tuple[int, ...], attacking: bool, allowed: int = -1) -> int:
+    def follow(
+        self, number: Any, mine: int, theirs: int, hidden: tuple[int, ...], attacking: bool, allowed: int = -1
+    ) -> int:
         """The attacker's moves in the longest line from here. `hidden` has a set for each `rest` taken."""
-        if type(number) is not int or not 0 <= number < len(self.nodes) or type(self.nodes[number]) is not dict:
+        if (
+            type(number) is not int
+            or not 0 <= number < len(self.nodes)
+            or type(self.nodes[number]) is not dict
+        ):
             raise Invalid(f"there is no node {number!r:.20}")
         if len(hidden) > self.claim.cells:
             raise Invalid(f"node {number}: the game goes on for longer than the board allows")
@@ -94,7 +102,9 @@ class _Walk:
         for cell, then in replies:
             stone = self.stone(cell, number)
             if not stone & unanswered or (claim.misere and self.ended(mine, theirs | stone, False)):
-                raise Invalid(f"node {number}: the reply {cell} is illegal, ends the game, or is listed twice")
+                raise Invalid(
+                    f"node {number}: the reply {cell} is illegal, ends the game, or is listed twice"
+                )
             unanswered ^= stone
             depths.append(self.follow(then, mine, theirs | stone, hidden, True))
         if unanswered and "rest" in node and not claim.misere:

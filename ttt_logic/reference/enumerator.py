@@ -8,6 +8,8 @@ In Notakto both sides have the same mask.
 import math
 from collections import Counter
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
@@ -37,12 +39,16 @@ class Enumerator:
         if self.steps_left < 0:
             raise GaveUp
 
+    def forget(self) -> None:
+        self._wins.clear()
+        self._definite.clear()
+
     def wins(self, position: Position, player: Player, within: int | None, by_threats: bool = False) -> bool:
         """Whether the player forces a win in at most that many of its own moves."""
         if position.is_over:
             return False
         if len(self._wins) > _TABLE_SIZE:
-            self._wins.clear()
+            self.forget()
         most = (position.free.bit_count() + 1) // 2
         moves = most if within is None else min(within, most)
         return self._search(*self._sides(position), position.turn == player, moves, by_threats)
@@ -72,7 +78,9 @@ class Enumerator:
                 table[mine, theirs, turn] = total
             return table[mine, theirs, turn]
 
-        return Counter([position.winner]) if position.is_over else games(*self._sides(position), position.turn)
+        return (
+            Counter([position.winner]) if position.is_over else games(*self._sides(position), position.turn)
+        )
 
     def _search(self, mine: int, theirs: int, attacking: bool, moves: int, by_threats: bool) -> bool:
         if attacking and moves == 0:
@@ -90,6 +98,10 @@ class Enumerator:
                 return self._search(*self._play(mine, theirs, cell), not attacking, left, by_threats)
 
             choices = self._choices(mine, theirs, "sane" if self._pruned else "any")
+            if self._pruned and attacking and (moves == 1 or by_threats):
+                # The last move must complete a line, and the others of a win by threats must nearly do so.
+                near = self._near_lines(mine, theirs, min(moves, 2))
+                choices = [cell for cell in choices if near >> cell & 1]
             quantifier: Callable[..., bool] = any if attacking else all
             self._wins[key] = bool(choices) and quantifier(map(attacker_wins_after, choices))
         return self._wins[key]
@@ -121,6 +133,10 @@ class Enumerator:
         lacking = ~mine
         gaps = {gap for line in self.game.line_masks if (gap := line & lacking).bit_count() == 1}
         return sorted(gap.bit_length() - 1 for gap in gaps if not gap & theirs)
+
+    def _near_lines(self, mine: int, theirs: int, lacking: int) -> int:
+        lines = [line for line in self.game.line_masks if not line & theirs]
+        return reduce(or_, [line for line in lines if (line & ~mine).bit_count() <= lacking], 0)
 
     def _ends_game(self, mine: int, cell: int) -> bool:
         mine |= 1 << cell

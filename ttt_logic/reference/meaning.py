@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 from ttt_logic.game.grid import cells_of, mask_of
@@ -27,6 +28,11 @@ def every_position(game: Game) -> Iterator[Position]:
         choices = [(0, 1 << cell) for cell in range(game.cells) if not (game.notakto or x >> cell & 1)]
         for stones, turn in product(product(*choices), PLAYERS):
             yield Position(game, sum(stones), x, turn)
+
+
+@lru_cache(maxsize=64)
+def _placements(game: Game, depth: int, height: int, width: int) -> list[tuple[int, ...]]:
+    return list(game.grid.placements(list(product(range(depth), range(height), range(width)))))
 
 
 class Meaning(Enumerator):
@@ -64,10 +70,9 @@ class Meaning(Enumerator):
                 return all(mark in ("?", position[cell] or ".") for cell, mark in enumerate(marks))
             case tree.Contains(layers):
                 marks = "".join(row for rows in layers for row in rows)
-                points = list(product(range(len(layers)), range(len(layers[0])), range(len(layers[0][0]))))
                 return any(
                     all(mark in ("?", position[cell] or ".") for cell, mark in zip(cells, marks, strict=True))
-                    for cells in game.grid.placements(points)
+                    for cells in _placements(game, len(layers), len(layers[0]), len(layers[0][0]))
                 )
             case tree.Definite(who):
                 return self.definite(position, player_named(who, turn))
@@ -134,7 +139,9 @@ class Meaning(Enumerator):
             case "lean":
                 solution = self._solution(position, by_threats)
                 thinner = (position.with_cell(cell, None) for cell in cells_of(position.o | position.x))
-                return bool(solution[0]) and all(self._solution(less, by_threats) != solution for less in thinner)
+                return bool(solution[0]) and all(
+                    self._solution(less, by_threats) != solution for less in thinner
+                )
         raise ValueError(name)
 
     def _solution(self, position: Position, by_threats: bool) -> tuple[int | None, list[int]]:

@@ -19,6 +19,8 @@ class Clock:
     def __init__(self, timeout: float | None = None) -> None:
         if timeout is not None and not timeout >= 0:
             raise InputError(f"the timeout must be 0 seconds or more, not {timeout}")
+        self.paused_for = 0.0
+        self._paused_at: float | None = None
         self._started = time.monotonic()
         self._deadline = math.inf if timeout is None else self._started + timeout
 
@@ -39,23 +41,32 @@ class Clock:
         if time.monotonic() >= self._deadline:
             raise OutOfTime
 
+    def pause(self) -> None:
+        self._paused_at = time.monotonic()
+
+    def resume(self) -> None:
+        if self._paused_at is not None:
+            self.paused_for += (pause := time.monotonic() - self._paused_at)
+            self._deadline += pause
+            self._paused_at = None
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Keep the time spent inside from counting against the deadline."""
-        started = time.monotonic()
+        self.pause()
         try:
             yield
         finally:
-            self._deadline += time.monotonic() - started
+            self.resume()
 
     @contextmanager
     def limited_to(self, seconds: float) -> Iterator[None]:
         """Inside, the deadline is this many seconds away, whether that is sooner or later than before."""
-        before, self._deadline = self._deadline, time.monotonic() + seconds
+        before, self._deadline = self._deadline - self.paused_for, time.monotonic() + seconds
         try:
             yield
         finally:
-            self._deadline = before
+            self._deadline = before + self.paused_for
 
     def wait_for(self, work: Callable[[], T], stop: Callable[[], object], patience: float = math.inf) -> T:
         """Run native `work` on a thread, so that this one still sees Ctrl-C and the deadline.

@@ -16,6 +16,8 @@ from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.prover.judge import Judge
 
 _STATIC_CLAUSES, _WIN_CLAUSES = 1_000_000, 20_000
+_SHORT, _MOST_ATOMS = 2, 12
+_SHORT_WIN_CELLS = {1: 400, 2: 49}
 _WORK_TO_WIDEN = 300_000
 
 
@@ -26,7 +28,6 @@ class Abstraction:
         self._circuit, self._add = self._sat.circuit, self._sat.solver.add
         self._literals: dict[Formula, int] = {}
         self._free_wins: dict[Win, int] = {}
-        self.is_exact = True
         for turn in PLAYERS:
             self._add([-self._circuit.turn(turn), self._literal(query[turn])])
 
@@ -58,7 +59,9 @@ class Abstraction:
 
     def _push(self, position: Position, win: Win, verdict: bool, gains: Player, rng: Random) -> Position:
         cells = rng.sample(range(position.game.cells), position.game.cells)
-        steps: list[tuple[int, Player | None]] = [(cell, None) for cell in cells if position[cell] == other(gains)]
+        steps: list[tuple[int, Player | None]] = [
+            (cell, None) for cell in cells if position[cell] == other(gains)
+        ]
         for cell, content in steps + [(cell, gains) for cell in cells]:
             if content is None or position[cell] is None:
                 changed = position.with_cell(cell, content)
@@ -80,19 +83,23 @@ class Abstraction:
         return self._literals[formula]
 
     def _abstract(self, formula: Formula) -> int:
-        if formula.effort and isinstance(formula, All):
-            return self._circuit.all([self._literal(part) for part in formula.parts])
-        if self._fits(formula):
+        if not (formula.effort and isinstance(formula, All)) and self._fits(formula):
             return self._exact(formula)
         if isinstance(formula, All):
-            return self._circuit.all([self._literal(part) for part in formula.parts])
+            deep = [part for part in formula.parts if part.effort]
+            parts = [part for part in formula.parts if len(deep) <= _MOST_ATOMS or not part.effort]
+            rest = [] if len(parts) == len(formula.parts) else [self._atom()]
+            return self._circuit.all([*map(self._literal, parts), *rest])
         if isinstance(formula, Choice):
             return self._circuit.choice(*map(self._literal, (formula.test, formula.then, formula.otherwise)))
-        self.is_exact = False
-        atom = self._circuit.fresh()
-        self._add([atom, -atom])
+        atom = self._atom()
         if isinstance(formula, Rule) and isinstance(formula.key, Win):
             self._relate(formula.key, atom)
+        return atom
+
+    def _atom(self) -> int:
+        atom = self._circuit.fresh()
+        self._add([atom, -atom])  # so that every model gives it a value
         return atom
 
     def _relate(self, win: Win, atom: int) -> None:
@@ -107,7 +114,10 @@ class Abstraction:
         for known, known_atom in self._free_wins.items():
             if known.turn == win.turn and known.player != win.player:
                 self._add([-atom, -known_atom])
-            for (one, first), (two, second) in [((known, known_atom), (win, atom)), ((win, atom), (known, known_atom))]:
+            for (one, first), (two, second) in [
+                ((known, known_atom), (win, atom)),
+                ((win, atom), (known, known_atom)),
+            ]:
                 same_side = (one.turn, one.player) == (two.turn, two.player)
                 if same_side and one.moves <= two.moves and one.by_threats >= two.by_threats:
                     self._add([-first, second])
@@ -118,6 +128,10 @@ class Abstraction:
         self._free_wins[win] = atom
 
     def _fits(self, formula: Formula) -> bool:
+        if formula.effort > _SHORT or (
+            formula.effort and self._rules.game.cells > _SHORT_WIN_CELLS[formula.effort]
+        ):
+            return False
         limit = _WIN_CLAUSES if formula.effort else _STATIC_CLAUSES
         return estimate_clauses(self._rules, [formula], limit, self._judge.clock) <= limit
 

@@ -50,7 +50,9 @@ class Changes:
     def __init__(self, game: Game, attacker: Player, symmetry: Permutation | None, rng: Random) -> None:
         self._game, self._attacker, self._symmetry, self._rng = game, attacker, symmetry, rng
 
-    def change(self, position: Position, win: Sketch, wants_deeper: bool, has_win: bool) -> tuple[Position, int]:
+    def change(
+        self, position: Position, win: Sketch, wants_deeper: bool, has_win: bool
+    ) -> tuple[Position, int]:
         """A neighbour of the position, and the cells that its win is meant to use."""
         rng, stones, keep = self._rng, self._split(position), win.cells
         if wants_deeper and win.support and rng.random() < 0.7:
@@ -72,12 +74,17 @@ class Changes:
 
     def rebalanced(self, changed: Position, parent: Position, win: Sketch, keep: int) -> Iterator[Position]:
         """The board with idle stones added or removed, first to restore the lead and then both counts."""
-        gained = [now.bit_count() - was.bit_count() for now, was in zip(*map(self._split, (changed, parent)), strict=True)]
+        gained = [
+            now.bit_count() - was.bit_count()
+            for now, was in zip(*map(self._split, (changed, parent)), strict=True)
+        ]
         for level in dict.fromkeys((self._rng.choice(gained), 0)):
             stones = list(self._split(changed))
             for side, excess in enumerate(count - level for count in gained):
                 spare = stones[side] & self._split(parent)[side] & ~win.support
-                pool = cells_of(spare if excess > 0 else self._free((stones[0], stones[1])) & ~(keep | win.cells))
+                pool = cells_of(
+                    spare if excess > 0 else self._free((stones[0], stones[1])) & ~(keep | win.cells)
+                )
                 stones[side] ^= mask_of(self._rng.sample(pool, min(abs(excess), len(pool))))
             if gained != [level, level]:
                 yield self._join(changed, (stones[0], stones[1]))
@@ -86,7 +93,11 @@ class Changes:
         """Take away a stone that the win needs, and lay a line on which playing it again is a threat."""
         (mine, theirs), rng = stones, self._rng
         needed = self._pick(win.key_support if win.key_support and rng.random() < 0.7 else win.support)
-        lines = [line for line in self._game.lines_through[needed] if (line & (theirs | win.cells)).bit_count() <= 1]
+        lines = [
+            line
+            for line in self._game.lines_through[needed]
+            if (line & (theirs | win.cells)).bit_count() <= 1
+        ]
         lines = [line for line in lines if not line & win.cells and line & ~mine]
         if not lines:
             return self._take_back(stones, win), 0
@@ -143,7 +154,11 @@ class Changes:
 
     def _join(self, parent: Position, stones: Stones) -> Position:
         o, x = stones if self._attacker == "O" else stones[::-1]
-        child = Position(self._game, 0, o | x, parent.turn) if self._game.notakto else Position(self._game, o, x, parent.turn)
+        child = (
+            Position(self._game, 0, o | x, parent.turn)
+            if self._game.notakto
+            else Position(self._game, o, x, parent.turn)
+        )
         if self._symmetry:
             for cell in cells_of(child.o ^ parent.o | child.x ^ parent.x):
                 twin = cell

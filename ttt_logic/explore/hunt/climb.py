@@ -32,11 +32,13 @@ class Climb:
         self._rng, self._repair, self._is_new = rng, repair, is_new
         self._stuck = False
 
-    def run(self, start: Position, symmetry: Permutation | None, patience: int) -> Iterator[tuple[Position, Assessment]]:
+    def run(
+        self, start: Position, symmetry: Permutation | None, patience: int
+    ) -> Iterator[tuple[Position, Assessment]]:
         """Each board judged. It ends after `patience` boards without coming nearer."""
         attacker = self._goal.player if self._goal else start.turn
         changes = Changes(start.game, attacker, symmetry, self._rng)
-        current, standing = start, self._assess(start)
+        current, standing = start, self._assessor.assess(start, self._goal, self._aim, self._budget)
         yield current, standing
         win, best, stale = self._sketch(current, standing), standing.distance, 0
         while stale < patience:
@@ -44,7 +46,9 @@ class Climb:
             for child, assessment in self._children(changes, current, standing, win):
                 yield child, assessment
                 same_depth = assessment.distance[0] == standing.distance[0]
-                if assessment.distance <= standing.distance or (same_depth and self._rng.random() < _STEP_BACK):
+                if assessment.distance <= standing.distance or (
+                    same_depth and self._rng.random() < _STEP_BACK
+                ):
                     current, standing, win = child, assessment, self._sketch(child, assessment)
                     if standing.distance < best:
                         best, stale = standing.distance, 0
@@ -66,21 +70,22 @@ class Climb:
         for _ in range(_SHORTCUTS_BLOCKED):
             if child is None:
                 return
-            assessment = self._assess(child)
+            assessment = self._assessor.assess(
+                child, self._goal, self._aim, self._budget, standing.distance[0]
+            )
             yield child, assessment
             if assessment.depth is None or depth is None or assessment.depth >= depth:
                 return
             blocked = changes.block(child, self._sketch(child, assessment), keep or win.cells)
             child = blocked and self._admitted(changes, blocked, child, win, keep)
 
-    def _admitted(self, changes: Changes, changed: Position, parent: Position, win: Sketch, keep: int) -> Position | None:
+    def _admitted(
+        self, changes: Changes, changed: Position, parent: Position, win: Sketch, keep: int
+    ) -> Position | None:
         if self._assessor.is_admissible(changed):
             return changed if self._is_new(changed) else None
         options = changes.rebalanced(changed, parent, win, keep)
         return next((one for one in options if self._assessor.is_admissible(one) and self._is_new(one)), None)
-
-    def _assess(self, position: Position) -> Assessment:
-        return self._assessor.assess(position, self._goal, self._aim, self._budget)
 
     def _sketch(self, position: Position, assessment: Assessment) -> Sketch:
         goal, depth = self._goal, assessment.depth

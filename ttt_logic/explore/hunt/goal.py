@@ -9,10 +9,11 @@ from ttt_logic.logic.core import All, AtLeast, Choice, Formula, Not, Put, Rule, 
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.prover.judge import Judge, Verdict
 from ttt_logic.query import tree
-from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.query.rewrite import conjoin, conjuncts
 from ttt_logic.query.tree import player_named
 
 _FAR = 1000
+_FLAW = 3
 _MORE_WORK_AT_THE_RIGHT_DEPTH = 16
 _ABOUT_SOLUTIONS = (tree.Key, tree.Keys, tree.Grade, tree.Theme, tree.WinningMoves)
 
@@ -62,7 +63,11 @@ def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal
             hints |= {Goal(player_named(who, turn), node.by_threats, depths, False) for who in named}
         elif isinstance(node, tree.Definite):
             hints.add(Goal(player_named(node.who, turn), False, range(1, 3), False))
-        elif isinstance(node, _ABOUT_SOLUTIONS) or getattr(node, "name", "") in ("quiet", "lean", "dual_free"):
+        elif isinstance(node, _ABOUT_SOLUTIONS) or getattr(node, "name", "") in (
+            "quiet",
+            "lean",
+            "dual_free",
+        ):
             hints.add(Goal(turn, getattr(node, "by_threats", False), range(1, longest + 1), False))
     return sorted(hints, key=repr)
 
@@ -71,9 +76,12 @@ class Assessor:
     def __init__(self, lowering: Lowering, judge: Judge, condition: tree.Condition) -> None:
         self._rules, self._judge = lowering, judge
         self.query = lowering.lower(condition)
-        parts = {turn: f.parts if isinstance(f, All) else (f,) for turn, f in self.query.items()}
-        self._static = {turn: lowering.all(part for part in parts[turn] if not part.effort) for turn in PLAYERS}
-        self._deep = {turn: [part for part in parts[turn] if part.effort] for turn in PLAYERS}
+        self._condition = condition
+        self._static = {
+            turn: lowering.all(part for part in _parts(self.query[turn]) if not part.effort)
+            for turn in PLAYERS
+        }
+        self._rehearsals: dict[tuple[Goal, Player, int], Formula] = {}
 
     def is_admissible(self, position: Position) -> bool:
         """Whether the parts of the query that need no search hold."""
@@ -83,21 +91,44 @@ class Assessor:
         self._judge.allow(budget, each_win=budget // 4)
         return self._judge.value(self.query[position.turn], self._rules.board(position))
 
-    def assess(self, position: Position, goal: Goal | None, aim: int, budget: int) -> Assessment:
+    def assess(
+        self, position: Position, goal: Goal | None, aim: int, budget: int, bar: int = _FAR
+    ) -> Assessment:
+        """A board whose depth alone puts it past `bar` is not looked at further, unless it may match."""
         board = self._rules.board(position)
         self._judge.allow(budget)
         depth, sure = self._depth(board, position.turn, goal, aim) if goal else (aim, True)
         # Of two depths equally far off, the deeper is the better start.
         miss = _FAR if depth is None else 2 * abs(depth - aim) - (depth > aim)
+        query, may_match = self.query[position.turn], True
         if goal and (depth is None or (goal.required and depth not in goal.depths)):
-            return Assessment(False if sure and goal.required else None, (miss, _FAR, 0), depth)
+            if depth is None or not goal.by_threats or miss > bar:
+                return Assessment(False if sure and goal.required else None, (miss, _FAR, 0), depth)
+            query, may_match = self._rehearsal(goal, position.turn, depth), False
         self._judge.allow(budget * _MORE_WORK_AT_THE_RIGHT_DEPTH)
-        parts = [self._static[position.turn], *self._deep[position.turn]]
+        parts = _parts(query)
         for done, part in enumerate(parts):
             if (verdict := self._judge.value(part, board)) is not True:
                 distance = _FAR if verdict is None else self._distance(part, board, True)
-                return Assessment(verdict, (miss, len(parts) - done, distance), depth)
-        return Assessment(True, (0, 0, 0), depth)
+                miss += _FLAW * min(distance, 2) if goal and goal.by_threats else 0
+                return Assessment(may_match and verdict, (miss, len(parts) - done, distance), depth)
+        return Assessment(may_match, (miss, 0, 0), depth)
+
+    def _rehearsal(self, goal: Goal, turn: Player, depth: int) -> Formula:
+        """The query, asked of a win of this depth instead.
+
+        A chain of threats is grown from its end, and a flaw such as a second key is far easier to keep out
+        than to take out.
+        """
+        if (goal, turn, depth) not in self._rehearsals:
+            others = [
+                part
+                for part in conjuncts(self._condition)
+                if not isinstance(getattr(part, "inner", part), tree.Wins)
+            ]
+            rehearsal = conjoin(tree.Wins(goal.player, depth, True, True), *others)
+            self._rehearsals[goal, turn, depth] = self._rules.lower_for(rehearsal, turn)
+        return self._rehearsals[goal, turn, depth]
 
     def _depth(self, board: int, turn: Player, goal: Goal, aim: int) -> tuple[int | None, bool]:
         """The depth if it was found, and whether the goal is thereby settled."""
@@ -126,15 +157,26 @@ class Assessor:
             case Not():
                 return self._distance(formula.inner, board, not wanted)
             case All() if wanted:
-                return sum(self._distance(part, board, True) for part in formula.parts if part.effort < _FAR) or 1
+                return (
+                    sum(self._distance(part, board, True) for part in formula.parts if part.effort < _FAR)
+                    or 1
+                )
             case Put():
                 return self._distance(formula.inner, board & formula.keep | formula.bit, wanted)
             case Choice():
                 branch = formula.then if self._judge.value(formula.test, board) else formula.otherwise
                 return max(1, self._distance(branch, board, wanted))
-            case Rule() if formula.effort >= _FAR and not isinstance(formula.key, Win) and formula.effort < 2 * _FAR:
+            case Rule() if (
+                formula.effort >= _FAR and not isinstance(formula.key, Win) and formula.effort < 2 * _FAR
+            ):
                 return self._distance(formula.body(), board, wanted)
             case AtLeast():
-                total = sum(weight * self._judge.count(tally, board)[not wanted] for weight, tally in formula.terms)
+                total = sum(
+                    weight * self._judge.count(tally, board)[not wanted] for weight, tally in formula.terms
+                )
                 return max(1, formula.bound - total if wanted else total - formula.bound + 1)
         return 1
+
+
+def _parts(formula: Formula) -> tuple[Formula, ...]:
+    return formula.parts if isinstance(formula, All) else (formula,)

@@ -6,10 +6,10 @@ ever says "no more". A board that the prover could not settle is kept, and tried
 """
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
 from random import Random
 
+from ttt_logic.explore.engines import Request
 from ttt_logic.explore.hunt.abstraction import Abstraction
 from ttt_logic.explore.hunt.climb import Climb
 from ttt_logic.explore.hunt.goal import Assessor, Goal, goals_of
@@ -32,26 +32,19 @@ _WORK_PER_BOARD, _WORK_PER_PROPOSAL, _WORK_PER_CLAUSE = 10_000, 100_000, 500
 _REMEMBERED = 1_000_000
 
 
-@dataclass
-class Effort:
-    boards: int = 0
-    deepest: int = 0
-
-
 class Hunt:
     def __init__(
         self,
         lowering: Lowering,
         judge: Judge,
         make_solver: SolverFactory,
-        condition: tree.Condition,
-        rng: Random,
-        distinct: bool,
-        effort: Effort,
+        request: Request,
     ) -> None:
         self._rules, self._judge, self._make_solver = lowering, judge, make_solver
-        self._condition, self._rng, self._distinct, self._effort = condition, rng, distinct, effort
-        self._assessor = Assessor(lowering, judge, condition)
+        self._request, self._condition, self._distinct = request, request.condition, request.distinct
+        # A run that goes on from a file must not retrace the first one.
+        self._rng, self._skipped = Random(f"{request.seed} {len(request.skip)}"), 0
+        self._assessor = Assessor(lowering, judge, request.condition)
         self._abstraction = Abstraction(lowering, judge, self._assessor.query, make_solver)
         self._whole: SatSearch | None = None
         self._whole_size: int | None = None
@@ -61,15 +54,13 @@ class Hunt:
         self._budget, self._failures, self._overhead = _FIRST_BUDGET, 0, 0
         self._last_aim: tuple[Goal | None, int] | None = None
 
-    def matches(self, skip: Iterable[Position], start: Position | None, tidy: bool) -> Iterator[Position | None]:
-        for position in skip:
-            self.give(position)
-        began = self._work()
-        while proposal := self._propose(start if self._failures % 3 < 2 and start else self._random_board()):
+    def matches(self) -> Iterator[Position | None]:
+        began, start, tidy = self._work(), self._request.near, not self._request.every
+        while proposal := self._propose(start if self._failures % 4 < 3 and start else self._random_board()):
             climb_began = self._work()
             found = yield from self._climb(proposal)
             if found:
-                yield self.give(self._tidied(found, self._work() - climb_began) if tidy else found)
+                yield self._give(self._tidied(found, self._work() - climb_began) if tidy else found)
                 self._failures, start = 0, None
             else:
                 self._failures += 1
@@ -81,7 +72,7 @@ class Hunt:
         while self._unsettled:
             yield from self._retry()
 
-    def give(self, position: Position) -> Position:
+    def _give(self, position: Position) -> Position:
         """Record a match, so that neither it nor, with `distinct`, an image of it comes again."""
         self._given[self._identity(position)] = position
         self._abstraction.bar(position, self._distinct)
@@ -91,7 +82,9 @@ class Hunt:
 
     def _climb(self, start: Position) -> Generator[None, None, Position | None]:
         goal, aim = self._choose_aim(start)
-        climb = Climb(self._judge, self._assessor, goal, aim, self._budget, self._rng, self._propose, self._is_new)
+        climb = Climb(
+            self._judge, self._assessor, goal, aim, self._budget, self._rng, self._propose, self._is_new
+        )
         patience = _FIRST_PATIENCE * (1 + self._failures // 2) * (1 + aim // 6)
         unknown = 0
         for position, assessment in climb.run(start, self._symmetry_of(start), patience):
@@ -114,7 +107,9 @@ class Hunt:
             return None, 0
         goal = self._rng.choice(goals)
         depths = [depth for depth in goal.depths if depth] or [0]
-        return goal, self._rng.choice(depths[self._failures // 4 % len(depths) :][: 1 + 2 * self._failures][:4])
+        return goal, self._rng.choice(
+            depths[self._failures // 4 % len(depths) :][: 1 + 2 * self._failures][:4]
+        )
 
     def _exhaust(self, work: int) -> Iterator[Position | None]:
         """The complete search, for about this much work."""
@@ -135,7 +130,7 @@ class Hunt:
         verdict = self._assessor.verdict(position, budget)
         if verdict is None:
             self._unsettled.append((position, 4 * budget))
-        return self.give(position) if verdict and self._identity(position) not in self._given else None
+        return self._give(position) if verdict and self._identity(position) not in self._given else None
 
     def _whole_formula(self, spent: int, share: int) -> Findings:
         """Once the hunt has cost as much as the whole formula would, that formula gets a share of the time."""
@@ -155,7 +150,7 @@ class Hunt:
             if verdict is False:
                 return True
             slices -= verdict is None
-            yield self.give(self._whole.circuit.position_of(self._whole.solver.model())) if verdict else None
+            yield self._give(self._whole.circuit.position_of(self._whole.solver.model())) if verdict else None
         return False
 
     def _tidied(self, position: Position, work: int) -> Position:
@@ -165,7 +160,14 @@ class Hunt:
         spare: dict[str | None, int] = {}
         for cell in rng.sample(stones, len(stones)):
             fewer = position.with_cell(cell, None)
-            options = [fewer, *(fewer.with_cell(partner, None) for mark, partner in spare.items() if mark != position[cell])]
+            options = [
+                fewer,
+                *(
+                    fewer.with_cell(partner, None)
+                    for mark, partner in spare.items()
+                    if mark != position[cell]
+                ),
+            ]
             admissible = next(filter(self._assessor.is_admissible, options), None)
             if self._work() > end:
                 break
@@ -179,6 +181,9 @@ class Hunt:
         return position
 
     def _propose(self, near: Position | None) -> Position | None:
+        for position in self._request.skip[self._skipped :]:
+            self._give(position)
+        self._skipped = len(self._request.skip)
         self._overhead += _WORK_PER_PROPOSAL
         return self._abstraction.propose(near, self._rng)
 
@@ -205,8 +210,8 @@ class Hunt:
     def _count_board(self, depth: int | None) -> None:
         self._judge.clock.check()
         self._overhead += _WORK_PER_BOARD
-        self._effort.boards += 1
-        self._effort.deepest = max(self._effort.deepest, depth or 0)
+        self._request.effort.boards += 1
+        self._request.effort.deepest = max(self._request.effort.deepest, depth or 0)
 
     def _work(self) -> int:
         """A stand-in for time that is the same on every run, so that a seed gives the same results."""

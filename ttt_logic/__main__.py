@@ -1,0 +1,4 @@
+from ttt_logic.cli import main
+
+if __name__ == "__main__":
+    main()

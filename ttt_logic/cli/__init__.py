@@ -1,0 +1,60 @@
+"""The `ttt` command: options in, and text or JSON out. It has no logic of its own."""
+
+import io
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+import click
+
+from ttt_logic.cli import commands_files, commands_positions, commands_puzzles, commands_search
+from ttt_logic.cli.options import EXIT_INTERRUPTED, ttt
+from ttt_logic.support.errors import TttError
+
+__all__ = ["commands_files", "commands_positions", "commands_puzzles", "commands_search", "invoke", "main"]
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit code."""
+    try:
+        # Not `ttt.main`, which would give a closed pipe and Ctrl-C exit codes of its own.
+        with ttt.make_context("ttt", list(arguments)) as context:
+            return int(ttt.invoke(context) or 0)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except TttError as error:
+        click.echo(f"{'Unknown' if error.exit_code == 3 else 'Error'}: {error}", err=True)
+        return error.exit_code
+    except MemoryError:
+        click.echo("Error: the machine has run out of memory; ask a smaller question", err=True)
+        return 2
+    except (KeyboardInterrupt, click.Abort):
+        click.echo("Interrupted.", err=True)
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        click.echo(f"Error: {error.filename or 'input or output'}: {error.strerror or error}", err=True)
+        return 2
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    if "_TTT_COMPLETE" in os.environ:
+        ttt.main(prog_name="ttt")
+    code = invoke(sys.argv[1:])
+    if code >= 2 or threading.active_count() > 1:
+        # Do not wait for native code that was left behind, nor for a large formula to be freed.
+        with suppress(OSError):
+            sys.stderr.flush()
+            sys.stdout.flush()
+        os._exit(code)
+    sys.exit(code)

@@ -1,0 +1,77 @@
+"""Boards as text. What is drawn without marks can be pasted back as a position."""
+
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from ttt_logic.cli.terminal import Span, show
+from ttt_logic.game.grid import Grid
+from ttt_logic.game.notation import coordinate, shows_coordinates
+from ttt_logic.game.position import Position
+
+Rows = list[list[Span]]
+_STYLES = {"O": "bold blue", "X": "bold red", ".": "dim"}
+_LAYERS_ACROSS = 8
+
+
+def show_board(position: Position, line: Sequence[int] = (), numbered: bool = False) -> None:
+    """With a `line`, a second board beside the first has its moves numbered. `numbered` shows cell numbers."""
+    rows = board_rows(position)
+    second = _solved_rows(position, line) if line else []
+    if numbered and not shows_coordinates(position.game):
+        second = board_rows(position, {cell: (str(cell), "dim") for cell in position.moves()})
+    if second and _width(rows[0]) + _width(second[0]) > 90:
+        rows += [[], *second]
+    elif second:
+        width = max(map(_width, rows)) + 6
+        rows = [
+            [*left, " " * (width - _width(left)), *right]
+            for left, right in zip_longest(rows, second, fillvalue=[])
+        ]
+    show(*_joined(rows))
+
+
+def board_rows(position: Position, marks: Mapping[int, tuple[str, str]] | None = None) -> Rows:
+    game, marks = position.game, marks or {}
+    cells = [marks.get(cell) or (mark := position[cell] or ".", _STYLES[mark]) for cell in range(game.cells)]
+    rows = grid_rows(game.grid, cells)
+    if not shows_coordinates(game):
+        return rows
+    width = max(len(text) for text, _ in cells)
+    letters = " ".join(coordinate(game, column)[0].rjust(width) for column in range(game.grid.width))
+    return [
+        *([(f"{len(rows) - at:2} ", "dim"), *row] for at, row in enumerate(rows)),
+        [(f"   {letters}", "dim")],
+    ]
+
+
+def show_grid(grid: Grid, cells: Sequence[tuple[str, str]]) -> None:
+    show(*_joined(grid_rows(grid, cells)))
+
+
+def grid_rows(grid: Grid, cells: Sequence[tuple[str, str]]) -> Rows:
+    """Layers lie side by side."""
+    width, rows = max(len(text) for text, _ in cells), []
+    for first in range(0, grid.layers, _LAYERS_ACROSS):
+        rows += [[]] * bool(first)
+        for row in range(grid.height):
+            spans: list[Span] = []
+            for layer in range(first, min(grid.layers, first + _LAYERS_ACROSS)):
+                for column in range(grid.width):
+                    text, style = cells[grid.cell_at((layer, row, column))]
+                    spans += [" " if column else "   " * (layer > first), (text.rjust(width), style)]
+            rows.append(spans)
+    return rows
+
+
+def _solved_rows(position: Position, line: Sequence[int]) -> Rows:
+    movers = (position.turn, position.passed().turn)
+    marks = {cell: (str(at + 1), f"{_STYLES[movers[at % 2]]} reverse") for at, cell in enumerate(line)}
+    return board_rows(position, marks)
+
+
+def _joined(rows: Rows) -> list[Span]:
+    return [span for row in rows for span in ["\n", *row]][1:]
+
+
+def _width(row: list[Span]) -> int:
+    return sum(len(span if isinstance(span, str) else span[0]) for span in row)

@@ -1,0 +1,138 @@
+"""The commands that put puzzles before people."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+import ttt_logic
+from ttt_logic.cli.commands_positions import read_position
+from ttt_logic.cli.options import game_options, timeout_option, ttt
+from ttt_logic.cli.terminal import note, progress, show
+from ttt_logic.support.errors import InputError, suggestion
+
+_WORDS = ("hint", "undo", "solution", "next", "quit")
+_HELP = "Type a cell to play it, or hint, undo, solution, next or quit; the first letter will do."
+
+
+@ttt.command(short_help="Solve a puzzle in the terminal.")
+@click.argument("position", required=False)
+@click.option("--where", metavar="CONDITION", help="The kind of puzzle to deal, such as 'grade >= 4'.")
+@click.option("--seed", type=int, metavar="S", help="Deal the same puzzle again.")
+@game_options
+@timeout_option
+def play(position: str | None, **options: Any) -> int:
+    """Play POSITION against the longest defence. A result file plays as a set; with neither, one is dealt.
+
+    \b
+    Examples:
+      ttt play
+      ttt play --game 5x5k4 --where 'O wins in 4 and dual_free'
+    """
+    if position == "-":
+        raise InputError("standard input brings the moves, so give the position as text or as @FILE")
+    if position and (
+        os.path.isfile(position) or position.lower().endswith((".jsonl", ".json", ".txt", ".csv"))
+    ):
+        attempts = ttt_logic.play(file=position, **options)
+    else:
+        attempts = ttt_logic.play(read_position(position, options) if position else None, **options)
+    solved = played = 0
+    while True:
+        with progress():
+            attempt = next(attempts, None)
+        if attempt is None:
+            break
+        played += 1
+        show(
+            "\n" * (played > 1),
+            (f"Puzzle {played}: {attempt.goal}.", "bold"),
+            f" {attempt.rules}",
+            f"\n{_HELP}" * (played == 1),
+        )
+        goes_on = _play(attempt)
+        solved += attempt.solved
+        if not goes_on:
+            break
+    note(f"Solved {solved} of {played}.")
+    return 0
+
+
+def _play(attempt: "ttt_logic.Attempt") -> bool:
+    """False if the player quits."""
+    from ttt_logic.cli.boards import show_board
+    from ttt_logic.game.notation import cell_name, cell_names
+
+    game, shown = attempt.position.game, None
+    while True:
+        if shown != attempt.position:
+            show_board(shown := attempt.position, numbered=not (attempt.solved or attempt.failed))
+        if attempt.solved:
+            return True
+        click.echo(
+            "Undo, or try another move> " if attempt.failed else f"Win in {attempt.moves_left}> ", nl=False
+        )
+        line = sys.stdin.buffer.readline().decode(errors="replace")
+        typed = line.strip().strip("\ufeff").lower()
+        if not line or not sys.stdin.isatty():
+            click.echo(typed)
+        word = next((word for word in _WORDS if typed in (word, word[0])), typed) if line else "quit"
+        if word in ("quit", "exit", "next"):
+            return word == "next"
+        if word == "solution":
+            start, moves = attempt.solution()
+            show_board(start, moves)
+            show(f"Solution: {cell_names(game, moves)}")
+            return True
+        if word == "hint":
+            show(f"Try {cell_name(game, attempt.hint())}.")
+        elif word == "undo":
+            show("Taken back." if attempt.undo() else "There is nothing to undo.")
+        elif word in ("", "?", "help"):
+            show(_HELP)
+        else:
+            try:
+                show((attempt.move(word), "red" if attempt.failed else "green"))
+            except InputError as error:
+                show(f"{error}{suggestion(word, _WORDS) or '.'}")
+
+
+@ttt.command(short_help="Make a web page of puzzles, to play or print.")
+@click.argument("file")
+@click.option("-o", "--output", metavar="OUT.html", required=True, help="The page to write.")
+@click.option("--title", default="Puzzles", help="The page's heading.")
+@game_options
+@timeout_option
+def book(file: str, output: str, **options: Any) -> int:
+    """Make one offline page of the puzzles in FILE, easiest first.
+
+    \b
+    Example:
+      ttt book queries/finds/5x5.jsonl -o set.html --title 'Four in a row'
+    """
+    with progress():
+        html = ttt_logic.book(file, output, **options)
+    note(f"Wrote {output} ({len(html.encode()) / 1000:,.0f} kB).")
+    return 0
+
+
+@ttt.command(short_help="Draw a position as SVG.")
+@click.argument("position")
+@click.option("-o", "--output", metavar="OUT.svg", help="Write here instead of to standard output.")
+@click.option("--solution", is_flag=True, help="Number the moves of the fastest win.")
+@click.option("--caption", help="The text under the board; '' for none.")
+@game_options
+@timeout_option
+def draw(position: str, output: str | None, **options: Any) -> int:
+    """Draw POSITION as an SVG picture.
+
+    \b
+    Example:
+      ttt draw 028 --solution -o puzzle.svg
+    """
+    with progress():
+        picture = ttt_logic.draw(read_position(position, options), output, **options)
+    if output is None:
+        click.echo(picture, nl=False)
+    return 0

@@ -1,0 +1,121 @@
+"""The command group, and the arguments and options that commands share."""
+
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ttt_logic.support.errors import InputError
+from ttt_logic.support.files import decode, read_text
+
+EXIT_REFUTED, EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_INTERRUPTED = 1, 2, 3, 130
+F = TypeVar("F", bound=Callable[..., Any])
+
+_NOT_AN_OPTION = re.compile(r"-[-_./xo0\s]{3,}|-(?!-[a-z-]+=|o)(?s:.*[\s<>=].*)", re.IGNORECASE)
+_SHIELD = "\0"
+_LONGEST_ARGUMENT = 4 << 20
+
+
+class _Command(click.Command):
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        """A board or a query may start with a dash, and is then hidden from the option parser."""
+        shielded = [_SHIELD + word if _NOT_AN_OPTION.fullmatch(word) else word for word in arguments]
+        rest = super().parse_args(context, shielded)
+        for name, value in context.params.items():
+            if isinstance(value, str):
+                context.params[name] = value.removeprefix(_SHIELD)
+            elif isinstance(value, tuple):
+                context.params[name] = tuple(word.removeprefix(_SHIELD) for word in value)
+        return rest
+
+
+class _Group(click.Group):
+    command_class = _Command
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        order = "search count prove verify analyze outcomes openings run check solve pairing export filter play book draw"
+        return order.split()
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="ttt_logic", prog_name="ttt")
+def ttt() -> None:
+    """Find, verify and prove forced wins in tic-tac-toe, gomoku and their relatives.
+
+    \b
+    Examples:
+      ttt search 'impossible and turn = O and O wins in 3 and keys = 1' --distinct
+      ttt verify 028 'O wins in 2'
+      ttt count 'reachable and draw' --game 4x3
+
+    \b
+    Exit codes: 0 holds or found, 1 refuted or none, 2 bad input,
+    3 unknown, 4 the engines disagree, 130 interrupted.
+    """
+
+
+def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def game_options(function: F) -> F:
+    return _together(
+        click.option(
+            "--game", metavar="SPEC", help="3x3 (default), 6x5k4, gomoku, qubic, notakto:2, 4x4+torus, ..."
+        ),
+        click.option("--first", metavar="O|X", help="Who opens the game; O by default."),
+    )(function)
+
+
+def timeout_option(function: F) -> F:
+    return click.option(
+        "--timeout", type=float, metavar="SECONDS", help="Give up after this long, and exit 3."
+    )(function)
+
+
+def json_option(function: F) -> F:
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")(function)
+
+
+def engine_option(function: F) -> F:
+    names = click.Choice(["auto", "sat", "z3", "bdd", "prover", "enumerator"], case_sensitive=False)
+    return click.option("--engine", type=names, default="auto", help="By default it is chosen, and named.")(
+        function
+    )
+
+
+def check_option(function: F) -> F:
+    return click.option(
+        "--check/--no-check", default=True, help="Confirm the answer independently (default)."
+    )(function)
+
+
+def solving_options(function: F) -> F:
+    solver = click.option("--solver", metavar="NAME", help="The PySAT solver; cadical195 by default.")
+    return _together(game_options, engine_option, solver, check_option, timeout_option, json_option)(function)
+
+
+def with_game(options: dict[str, Any]) -> dict[str, Any]:
+    """For the functions that take no position, and so cannot learn the game from one."""
+    return {**options, "game": "3x3" if options["game"] is None else options["game"]}
+
+
+def argument_text(argument: str) -> str:
+    """A position or a query as given, or from `@FILE`, or from standard input for `-`."""
+    if argument != "-":
+        return read_text(argument[1:], _LONGEST_ARGUMENT) if argument.startswith("@") else argument
+    data = sys.stdin.buffer.read(_LONGEST_ARGUMENT + 1)
+    if len(data) > _LONGEST_ARGUMENT:
+        raise InputError(f"standard input is larger than the limit of {_LONGEST_ARGUMENT:,} bytes")
+    return decode(data, "standard input")
+
+
+def exit_code(holds: bool | None) -> int:
+    return EXIT_UNKNOWN if holds is None else 0 if holds else EXIT_REFUTED

@@ -1,0 +1,112 @@
+"""Writing to the terminal: styled by Rich on a screen, and plain in a pipe."""
+
+import dataclasses
+import json
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.live import Live
+
+Span = str | tuple[str, str]
+"""Text, or text and its Rich style."""
+_SECONDS_BETWEEN_REPORTS = 10
+_showing: list["Live"] = []
+
+
+@cache
+def _console(stderr: bool) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, highlight=False, soft_wrap=True)
+
+
+def show(*spans: Span, err: bool = False) -> None:
+    for live in _showing:
+        live.stop()
+    if (sys.stderr if err else sys.stdout).isatty():
+        from rich.text import Text
+
+        _console(err).print(Text.assemble(*spans))
+    else:
+        click.echo("".join(span if isinstance(span, str) else span[0] for span in spans), err=err)
+    for live in _showing:
+        live.start()
+
+
+def note(text: str) -> None:
+    show((text, "dim"), err=True)
+
+
+def show_json(value: Any, **extra: object) -> None:
+    """A result's fields, but for those that are no part of the answer, such as its timing."""
+    show(json.dumps({**_plain(value), **extra}))
+
+
+def _plain(value: Any) -> Any:
+    from ttt_logic.game.position import Position
+
+    if isinstance(value, Position):
+        return str(value)
+    if dataclasses.is_dataclass(value):
+        return {
+            field.name: _plain(getattr(value, field.name))
+            for field in dataclasses.fields(value)
+            if field.repr
+        }
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+@contextmanager
+def progress(status: Callable[[], str] | None = None) -> Iterator[None]:
+    """A spinner on a screen. In a log, a line now and then, if there is a `status` to give."""
+    started = time.monotonic()
+
+    def text() -> str:
+        return f"{status() if status else 'Working'} ({time.monotonic() - started:.0f} s)"
+
+    if sys.stderr.isatty():
+        from rich.live import Live
+        from rich.spinner import Spinner
+        from rich.text import Text
+
+        spinner = Spinner("dots")
+
+        def spinning() -> Spinner:
+            spinner.update(text=Text(text(), "dim"))
+            return spinner
+
+        with Live(
+            console=_console(True),
+            get_renderable=spinning,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        ) as live:
+            _showing.append(live)
+            try:
+                yield
+            finally:
+                _showing.remove(live)
+        return
+    done = threading.Event()
+
+    def report() -> None:
+        while status and not done.wait(_SECONDS_BETWEEN_REPORTS):
+            click.echo(text(), err=True)
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        done.set()
+        reporter.join()

@@ -1,0 +1,167 @@
+"""`count` and `prove`: questions about all the positions of a game."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ttt_logic.explore.confirm import Confirmer
+from ttt_logic.explore.engines import Request
+from ttt_logic.explore.objective import Measure
+from ttt_logic.explore.proofs import refutation_document, write_proof
+from ttt_logic.explore.searching import engine_for_proof
+from ttt_logic.explore.workbench import Timing, Workbench
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
+from ttt_logic.game.spec import parse_game
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import compared, conjoin, negate
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import OutOfTime
+from ttt_logic.support.files import StrPath
+
+
+@dataclass(frozen=True)
+class Count:
+    """`by` is the value of the number that the positions were grouped by."""
+
+    count: int
+    engine: str
+    checked_by: tuple[str, ...]
+    by: int | None = None
+    timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+    notes: list[str] = field(default_factory=list, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """`holds` is `None` if time ran out."""
+
+    holds: bool | None
+    counterexample: Position | None
+    engine: str
+    checked_by: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+    notes: list[str] = field(default_factory=list, repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return known(self.holds)
+
+
+def known(holds: bool | None) -> bool:
+    """For `if verdict:`, where an unknown must not pass for false."""
+    if holds is None:
+        raise OutOfTime
+    return holds
+
+
+def count(
+    condition: str,
+    *,
+    game: str | Game = "3x3",
+    first: str | None = None,
+    distinct: bool = False,
+    engine: str = "auto",
+    solver: str | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+) -> Count:
+    """Count the positions where the condition holds, exactly, or raise `OutOfTime`.
+
+    >>> count("reachable", distinct=True)
+    Count(count=765, engine='bdd', checked_by=('enumerator',), by=None)
+    """
+    bench = Workbench(parse_game(game, first), engine, solver, Clock(timeout), check)
+    query = bench.parse(condition)
+    with bench.timed("search"):
+        chosen = bench.engine_for("count", query)
+        total = chosen.count(query, distinct)
+        checked_by = Confirmer(bench, chosen.name).count(query, distinct, total)
+    return Count(total, chosen.name, checked_by, None, bench.timing, bench.notes)
+
+
+def count_by(
+    condition: str,
+    by: str,
+    *,
+    game: str | Game = "3x3",
+    first: str | None = None,
+    distinct: bool = False,
+    engine: str = "auto",
+    solver: str | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+) -> Iterator[Count]:
+    """A count for each value of the number `by` that occurs, rising.
+
+    >>> [(group.by, group.count) for group in count_by("turn = O", "depth(O)")]
+    [(1, 6585), (2, 707), (3, 133)]
+    """
+    bench = Workbench(parse_game(game, first), engine, solver, Clock(timeout), check)
+    return _groups(bench, bench.parse(condition), Measure.parse(bench, "by", by), distinct)
+
+
+def _groups(bench: Workbench, query: tree.Condition, measure: Measure, distinct: bool) -> Iterator[Count]:
+    with bench.timed("search"):
+        engine = bench.engine_for("count", measure.hardest(query))
+        confirmer = Confirmer(bench, engine.name)
+    pending = [measure.values]
+    while pending:
+        # Whole stretches of values that do not occur are passed over in one step.
+        values = pending.pop()
+        with bench.timed("search"):
+            if len(values) > 1:
+                above = (
+                    [compared(measure.number, ">", values[0] - 1)] if values[0] > measure.values[0] else []
+                )
+                stretch = conjoin(query, *above, compared(measure.number, "<", values[-1] + 1))
+                if engine.first(Request(stretch, every=True)):
+                    middle = max(1, len(values) // 16)
+                    pending += [values[middle:], values[:middle]]
+                else:
+                    confirmer.nothing_else(stretch, [], False)
+                continue
+            group = measure.equal(query, values[0])
+            total = engine.count(group, distinct)
+            checked_by = confirmer.count(group, distinct, total)
+        if total:
+            with bench.clock.paused():
+                yield Count(total, engine.name, checked_by, values[0], bench.timing, bench.notes)
+
+
+def prove(
+    condition: str,
+    *,
+    game: str | Game = "3x3",
+    first: str | None = None,
+    proof: StrPath | None = None,
+    engine: str = "auto",
+    solver: str | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+) -> Theorem:
+    """Show that the condition holds in every position, or find one where it does not.
+
+    If it holds, `proof` gets the CNF and a DRAT proof.
+
+    >>> prove("definite O implies O wins").holds, prove("O wins implies definite O").holds
+    (True, False)
+    """
+    bench = Workbench(parse_game(game, first), engine_for_proof(engine, proof), solver, Clock(timeout), check)
+    claim, name = bench.parse(condition), bench.asked
+    failure = negate(claim)
+    with bench.timed("search"):
+        try:
+            chosen = bench.engine_for("prove", failure)
+            name, confirmer = chosen.name, Confirmer(bench, chosen.name)
+            if counterexample := chosen.first(Request(failure)):
+                found = confirmer.position(counterexample, [failure])
+                return Theorem(
+                    False, counterexample, name, found.checked_by, found.unchecked, bench.timing, bench.notes
+                )
+            if proof is not None:
+                write_proof(proof, refutation_document(bench, failure))
+        except OutOfTime:
+            return Theorem(None, None, name, timing=bench.timing, notes=bench.notes)
+        checked_by = confirmer.nothing_else(failure, [], False)
+    unchecked = () if checked_by else (bench.show(claim),)
+    return Theorem(True, None, name, checked_by, unchecked, bench.timing, bench.notes)

@@ -1,0 +1,136 @@
+"""Result records, and the files that keep them."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ttt_logic.game.position import Position
+from ttt_logic.game.reading import parse_position
+from ttt_logic.game.rules import Game, Player
+from ttt_logic.query.parser import parse_condition
+from ttt_logic.support.errors import InputError
+from ttt_logic.support.files import StrPath, file_error, read_text, require_writable, write_text
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Result:
+    """A position that matches a query. The fields from `winner` to `line` are set if the query fixes a depth.
+
+    `line` is the win against the longest defence. `source` says where in a collection it was found.
+    """
+
+    position: Position
+    query: str
+    engine: str
+    checked_by: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    winner: Player | None = None
+    depth: int | None = None
+    by_threats: bool | None = None
+    keys: tuple[int, ...] | None = None
+    line: tuple[int, ...] | None = None
+    objective: str | None = None
+    value: int | None = None
+    optimal: bool | None = None
+    proof: str | None = None
+    source: dict[str, Any] | None = field(default=None, hash=False)
+
+    def record(self) -> dict[str, Any]:
+        """The result as JSON data that stands alone."""
+        game = self.position.game
+        record = {"format": FORMAT, "game": game.name, "first": game.first, "query": self.query}
+        for name, value in {**vars(self), "position": str(self.position)}.items():
+            if value is not None:
+                record[name] = list(value) if isinstance(value, tuple) else value
+        return record
+
+    def _repr_svg_(self) -> str:
+        from ttt_logic.game.picture import svg
+
+        caption = f"{self.position.turn} to move"
+        if self.winner:
+            caption += f". {self.winner} wins{' by threats' * bool(self.by_threats)} in {self.depth}"
+        return svg(self.position, caption=caption)
+
+
+class ResultFile:
+    """The `-o` file of a search. A result is in it before it is printed."""
+
+    def __init__(self, path: StrPath, game: Game, query: str, objective: str | None) -> None:
+        require_writable(path)
+        self._path, self._game, self._query, self._objective = Path(path), game, query, objective
+        self.kept: dict[Position, dict[str, Any]] = {}
+        self._lines = read_text(path).split("\n") if self._path.is_file() else [""]
+        self._is_tidy = not self._lines[-1] and (len(self._lines) == 1 or self._is_plain())
+        self._checked_queries = {query}
+        for number, line in enumerate(self._lines, 1):
+            if line.strip():
+                self._read(line, number)
+        self._lines = [line for line in self._lines if line.strip()]
+
+    def add(self, result: Result) -> None:
+        line = json.dumps(result.record())
+        if earlier := self.kept.get(result.position):  # once "the best so far", now known to be optimal
+            self._lines.remove(next(old for old in self._lines if json.loads(old) == earlier))
+        self.kept[result.position] = result.record()
+        self._lines.append(line)
+        if earlier or not self._is_tidy:
+            write_text(self._path, "".join(f"{line}\n" for line in self._lines))
+            self._is_tidy = True
+            return
+        try:
+            with self._path.open("ab", buffering=0) as file:
+                file.write(f"{line}\n".encode())
+        except OSError as error:
+            raise file_error("write", self._path, error) from None
+
+    def close(self) -> None:
+        if self._path.is_file() and self.kept:
+            with self._path.open("ab") as file:
+                os.fsync(file.fileno())
+
+    def _is_plain(self) -> bool:
+        """Whether UTF-8 may be appended; an editor may have saved the file in another encoding."""
+        with self._path.open("rb") as file:
+            return file.read(2) == b'{"'
+
+    def _read(self, line: str, number: int) -> None:
+        place = f"{self._path}, line {number}"
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            opening = '{"format": '
+            if number == len(self._lines) and line[: len(opening)] == opening[: len(line)]:
+                self._lines[-1] = ""  # a crash cut the last line short, before it was printed
+                return
+            record = None
+        names = ("game", "first", "query", "position")
+        if not isinstance(record, dict) or not all(isinstance(record.get(name), str) for name in names):
+            raise InputError(f"{place}: this is not a result record, so the file is left as it is")
+        if record.get("format") != FORMAT:
+            raise InputError(f"{place}: this release adds only to records of format {FORMAT}")
+        try:
+            position = parse_position(record["position"], record["game"], record["first"])
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        if difference := self._difference(record, position.game):
+            raise InputError(f"{place}: the file holds results {difference}, so it is left as it is")
+        self.kept[position] = record
+
+    def _difference(self, record: dict[str, Any], game: Game) -> str | None:
+        if game != self._game:
+            return f"of another game ({game}, with {game.first} first)"
+        if record.get("objective") != self._objective:
+            return f"for another objective ({record.get('objective') or 'none'!s:.80})"
+        if record["query"] not in self._checked_queries:
+            try:
+                if parse_condition(record["query"], game) != parse_condition(self._query, game):
+                    raise InputError
+            except InputError:
+                return f"of another query ({record['query']!r:.200})"
+            self._checked_queries.add(record["query"])
+        return None

@@ -1,0 +1,230 @@
+"""One run of a search: choose an engine, optimise if asked, and confirm and store each result as it comes."""
+
+import hashlib
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ttt_logic.explore.analyst import Analyst
+from ttt_logic.explore.conflict import minimal_conflict
+from ttt_logic.explore.engines import Effort, Engine, Request
+from ttt_logic.explore.finishing import Find, Finisher
+from ttt_logic.explore.objective import Measure
+from ttt_logic.explore.proofs import refutation_document, write_proof
+from ttt_logic.explore.results import Result, ResultFile
+from ttt_logic.explore.variety import varied
+from ttt_logic.explore.workbench import Timing, Workbench
+from ttt_logic.explore.workers import Crew, Errand
+from ttt_logic.game.position import Position
+from ttt_logic.game.symmetry import canonical
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.support.errors import Disagreement, InputError, OutOfTime
+from ttt_logic.support.files import StrPath, file_error
+
+_MANY = 200
+_SECONDS_TO_CHECK_THE_BEST = 2.0
+
+
+@dataclass
+class Summary:
+    """How a search stands. It may be read while the search runs.
+
+    `kept` results were already in the output file. `complete` means that no further match exists, and
+    `checked_by` is what confirmed that. If nothing matches, `conflict` has the conditions to blame.
+    """
+
+    engine: str = ""
+    found: int = 0
+    kept: int = 0
+    best: int | None = None
+    complete: bool = False
+    checked_by: tuple[str, ...] = ()
+    conflict: list[str] = field(default_factory=list)
+    effort: Effort = field(default_factory=Effort)
+    timing: Timing = field(default_factory=Timing)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    results: StrPath | None = None
+    strategies: StrPath | None = None
+    refutation: StrPath | None = None
+
+
+class Run:
+    def __init__(
+        self,
+        bench: Workbench,
+        query: str,
+        request: Request,
+        limit: int | None,
+        measure: Measure | None,
+        crew: Crew,
+        outputs: Outputs,
+    ) -> None:
+        self.bench, self._query, self._request, self._limit = bench, query, request, limit
+        self._measure, self._crew, self._outputs = measure, crew, outputs
+        self._objective = measure and f"{measure.option} {bench.show(measure.number)}"
+        self._file = (
+            None
+            if outputs.results is None
+            else ResultFile(outputs.results, bench.game, query, self._objective)
+        )
+        self._kept = dict(self._file.kept) if self._file else {}
+        self._given = [position for position, record in self._kept.items() if record.get("optimal", True)]
+        self.summary = Summary(
+            kept=len(self._given), effort=request.effort, timing=bench.timing, notes=bench.notes
+        )
+        if outputs.strategies is not None:
+            self._prepare_folder(Path(outputs.strategies))
+
+    def results(self) -> Generator[Result, None, None]:
+        try:
+            if not self._has_enough():
+                yield from self._search()
+        finally:
+            self._crew.close()
+            if self._file:
+                self._file.close()
+
+    def _search(self) -> Iterator[Result]:
+        request, condition, best = self._request, self._request.condition, None
+        self._engine = self._choose_engine()
+        self._finisher = Finisher(
+            self.bench, self._engine.name, self._query, self._outputs.strategies is not None
+        )
+        if self._measure:
+            best = yield from self._optimise(self._measure)
+            if best is None or best.value is None:
+                return self._conclude(self._measure.defined(condition))
+            condition = self._measure.equal(condition, best.value)
+            identity = canonical if request.distinct else lambda position: position
+            if identity(best.position) not in map(identity, self._given):
+                yield self._deliver(self._finisher.confirmed(best, condition), best.value, optimal=True)
+        with closing(self._finds(replace(request, condition=condition, skip=list(self._given)))) as finds:
+            ordered = finds if self._limit is None else varied(finds)
+            while not self._has_enough():
+                if (find := next(ordered, None)) is None:
+                    return self._conclude(condition)
+                yield self._deliver(find, best and best.value, optimal=True)
+        return None
+
+    def _choose_engine(self) -> Engine:
+        bench, condition = self.bench, self._request.condition
+        many = self._limit is None or self._limit > _MANY or (self._measure and bench.game.cells > 9)
+        hardest = self._measure.hardest(condition) if self._measure else condition
+        engine = bench.engine_for("all" if many and bench.game.cells <= 16 else "some", hardest)
+        self.summary.engine = engine.name
+        if self._crew.is_wanted and engine.name != "prover":
+            bench.notes.append(f"The {engine.name} engine runs as one job; --engine prover uses more.")
+        return engine
+
+    def _finds(self, request: Request, finished: bool = True) -> Generator[Find, None, None]:
+        bench = self.bench
+        if self._crew.is_wanted and self._engine.name == "prover":
+            proofs = self._outputs.strategies is not None
+            errand = Errand(
+                bench.game.name,
+                bench.game.first,
+                bench.solver,
+                bench.checks,
+                self._query,
+                request,
+                finished,
+                proofs,
+            )
+            yield from self._crew.finds(errand, bench.clock, bench.timing)
+            return
+        for position in filter(None, self._engine.matches(request)):
+            unfinished = Find(Result(position, self._query, self._engine.name))
+            yield self._finisher.finish(position, request.condition) if finished else unfinished
+
+    def _optimise(self, measure: Measure) -> Generator[Result, None, Result | None]:
+        """Ask for a better position until there is none. If stopped, give the best so far and then stop."""
+        condition, sign = self._request.condition, 1 if measure.option == "maximize" else -1
+        analyst = Analyst(self.bench.engine("prover"))
+        best: Result | None = None
+
+        def valued(position: Position) -> Result:
+            value = measure.value(analyst, position)
+            return replace(self._finisher.solved(position, measure.equal(condition, value)), value=value)
+
+        try:
+            best = max(map(valued, self._kept), key=lambda result: sign * (result.value or 0), default=None)
+            while True:
+                value = self.summary.best = best and best.value
+                goal = measure.defined(condition) if value is None else measure.better(condition, value)
+                request = replace(self._request, condition=goal, every=False, near=best and best.position)
+                with closing(self._finds(request, finished=False)) as finds:
+                    if (find := next(finds, None)) is None:
+                        break
+                best = valued(find.result.position)
+                if value is not None and sign * (best.value or 0) <= sign * value:
+                    self._finisher.confirmer.position(best.position, [goal])
+                    raise Disagreement(
+                        f"{self._engine.name} and the prover differ on the value of '{best.position}'"
+                    )
+        except (OutOfTime, KeyboardInterrupt) as stop:
+            if best and best.value is not None and best.position not in self._kept:
+                find = Find(best)
+                if isinstance(stop, OutOfTime):
+                    with self.bench.clock.limited_to(_SECONDS_TO_CHECK_THE_BEST), suppress(OutOfTime):
+                        find = self._finisher.confirmed(best, measure.equal(condition, best.value))
+                yield self._deliver(find, best.value, optimal=False)
+            raise
+        if best:
+            self.summary.checked_by = self._finisher.confirmer.nothing_else(goal, [], False)
+        return best
+
+    def _deliver(self, find: Find, value: int | None, optimal: bool) -> Result:
+        result = find.result
+        if self._objective:
+            result = replace(result, objective=self._objective, value=value, optimal=optimal)
+        if find.proof and self._outputs.strategies is not None:
+            # Named by content, so that a later run never overwrites another position's proof.
+            claim = [
+                find.proof[name] for name in ("game", "first", "position", "winner", "by_threats", "depth")
+            ]
+            path = (
+                Path(self._outputs.strategies)
+                / f"proof-{hashlib.sha256(repr(claim).encode()).hexdigest()[:12]}.json"
+            )
+            write_proof(path, find.proof)
+            result = replace(result, proof=str(path))
+        if self._file:
+            self._file.add(result)
+        self._given.append(result.position)
+        self.summary.found += 1
+        return result
+
+    def _conclude(self, condition: tree.Condition) -> None:
+        """The engine has no further match."""
+        bench, summary = self.bench, self.summary
+        summary.checked_by = self._finisher.confirmer.nothing_else(
+            condition, self._given, self._request.distinct
+        )
+        summary.complete = True
+        if self._given:
+            return
+        if self._outputs.refutation is not None:
+            write_proof(self._outputs.refutation, refutation_document(bench, condition))
+        summary.conflict, minimal = minimal_conflict(bench, self._engine, condition)
+        if not minimal:
+            bench.notes.append("Some of these conditions may not be needed for the conflict.")
+
+    def _has_enough(self) -> bool:
+        return self._limit is not None and len(self._given) >= self._limit
+
+    def _prepare_folder(self, folder: Path) -> None:
+        asked = self._measure.defined(self._request.condition) if self._measure else self._request.condition
+        if not any(isinstance(part, tree.Wins) for part in conjuncts(asked)):
+            raise InputError(
+                "--proofs writes winning strategies, so the query must state a win, such as 'O wins in 3'"
+            )
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise file_error("make the folder", folder, error) from None

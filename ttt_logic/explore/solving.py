@@ -1,0 +1,111 @@
+"""`solve`: decide a positional game from a `.pg` file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ttt_logic.explore.proofs import FORMAT, check_document, write_proof
+from ttt_logic.explore.workbench import Timing
+from ttt_logic.game.grid import cells_of, mask_of
+from ttt_logic.game.positional import PositionalGame, parse_pg
+from ttt_logic.prover.position import set_prover
+from ttt_logic.prover.strategy import Branch, NormalStrategy
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import Disagreement, OutOfTime
+from ttt_logic.support.files import StrPath, read_text, require_writable
+
+_LARGEST_FILE = 64 << 20
+
+
+@dataclass(frozen=True)
+class Solved:
+    """`win` says whether Black can force a set in time, and is `None` if time ran out.
+
+    A win takes `depth` of Black's moves. Otherwise Black has been shown to have none within `no_win_within`.
+    """
+
+    file: str
+    win: bool | None
+    depth: int | None = None
+    no_win_within: int | None = None
+    checked_by: tuple[str, ...] = ()
+    timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+
+
+def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None = None) -> Solved:
+    """Decide a `.pg` file. If Black wins, `proof` gets the strategy, after the checker has accepted it.
+
+    >>> tile = getfixture("tmp_path") / "corner.pg"
+    >>> _ = tile.write_text("#positions a b c\\n#times 1 2 3\\n#blackturns 1 3\\n#blackwins\\na b\\na c\\n")
+    >>> solve(tile).win
+    True
+    """
+    clock, timing, text = Clock(timeout), Timing(), read_text(path, _LARGEST_FILE)
+    game = parse_pg(text, str(path))
+    if proof is not None:
+        require_writable(proof)
+    solver, depth, win = _Solver(game, clock), 0, None
+    try:
+        while not (won := solver.wins_within(depth)) and depth < game.black_moves:
+            depth += 1
+        timing.search = clock.elapsed - clock.paused_for
+        if won and proof is not None:
+            document = {"format": FORMAT, "kind": "positional", "pg": text, **solver.strategy(depth)}
+            if not (report := check_document(document, "the proof", clock)).valid:
+                raise Disagreement(
+                    f"the prover wins {path}, but the checker rejects its proof: {report.reason}"
+                )
+            write_proof(proof, document)
+            timing.check = clock.elapsed - clock.paused_for - timing.search
+        win = won
+    except OutOfTime:
+        timing.search, depth = clock.elapsed - clock.paused_for, depth - 1
+    if win:
+        return Solved(str(path), True, depth, None, ("certificate",) * (proof is not None), timing)
+    return Solved(str(path), win, None, max(depth, 0), (), timing)
+
+
+class _Solver:
+    def __init__(self, game: PositionalGame, clock: Clock) -> None:
+        self._game = game
+        black, white = ([mask_of(cells) for cells in sets] for sets in (game.black_sets, game.white_sets))
+        self._white_sets = [cells for cells in white if not cells & game.black]
+        self._white_has_won = any(not cells & ~game.white for cells in white)
+        self._black_has_won = any(not cells & ~game.black for cells in black)
+        self._black_sets = black
+        self._prover = set_prover(len(game.names), game.black_sets, game.white_sets, clock)
+        self._first_moves = cells_of((game.first_moves or 0) & ~(game.black | game.white))
+
+    def wins_within(self, moves: int) -> bool:
+        game = self._game
+        if self._white_has_won or self._black_has_won or not moves:
+            return self._black_has_won and not self._white_has_won
+        if not self._first_moves:
+            return bool(self._prover.within(game.black, game.white, game.black_starts, moves))
+        if game.black_starts:
+            return self._opening(moves) is not None
+        return all(
+            self._prover.within(game.black, game.white | 1 << cell, True, moves) for cell in self._first_moves
+        )
+
+    def strategy(self, depth: int) -> dict[str, Any]:
+        game = self._game
+        if not depth:
+            return {"depth": 0, "root": None, "nodes": []}
+        writer = NormalStrategy([self._prover], len(game.names), self._white_sets)
+        root: Branch
+        if game.black_starts:
+            opening = self._opening(depth)
+            root = writer.attack(game.black, game.white, depth, None if opening is None else (opening, depth))
+        else:
+            root = writer.defence(game.black, game.white, depth, game.first_moves)
+        return writer.nodes.fields(root)
+
+    def _opening(self, moves: int) -> int | None:
+        """One of the permitted first moves that wins."""
+        for cell in self._first_moves:
+            black = self._game.black | 1 << cell
+            if any(not cells & ~black for cells in self._black_sets):
+                return cell
+            if moves > 1 and self._prover.within(black, self._game.white, False, moves - 1):
+                return cell
+        return None

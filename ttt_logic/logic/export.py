@@ -1,0 +1,66 @@
+"""A search as a file for other solvers."""
+
+from ttt_logic.game.notation import cell_name
+from ttt_logic.game.rules import PLAYERS
+from ttt_logic.logic import smtlib
+from ttt_logic.logic.circuit import O_TO_MOVE, Circuit
+from ttt_logic.logic.lowering import Lowered, Lowering
+from ttt_logic.logic.sat import Encoding
+from ttt_logic.logic.solver import PySatSolver
+from ttt_logic.support.clock import Clock
+
+
+def dimacs(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> str:
+    encoding = Encoding(lowering, clock)
+    return _dimacs(encoding.circuit, encoding.encode(query), text, clock)
+
+
+def smt2(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> str:
+    encoding = Encoding(lowering, clock)
+    goal, circuit = encoding.encode(query), encoding.circuit
+    return "".join(
+        [
+            *(f"; {line}\n" for line in _legend(circuit, text, "v")),
+            "(set-option :produce-models true)\n(set-logic QF_UF)\n",
+            smtlib.declarations(range(1, circuit.variables + 1)),
+            *map(smtlib.clause, [*circuit.board_clauses(), [goal]]),
+            smtlib.gates(circuit.gates),
+            "(check-sat)\n",
+        ]
+    )
+
+
+def refutation(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> tuple[str, str]:
+    """The CNF of a query that nothing matches, and CaDiCaL's DRAT proof that it is unsatisfiable."""
+    encoding = Encoding(lowering, clock)
+    goal = encoding.encode(query)
+    solver = PySatSolver(encoding.circuit, clock, with_proof=True)
+    solver.add([goal])
+    if solver.solve([]):
+        raise AssertionError("a refutation was asked for a query that has a match")
+    steps = solver.native.get_proof() or []
+    return _dimacs(encoding.circuit, goal, text, clock), "".join(f"{step}\n" for step in [*steps, "0"])
+
+
+def _dimacs(circuit: Circuit, goal: int, text: str, clock: Clock) -> str:
+    lines = [f"{' '.join(map(str, clause))} 0" for clause in [*circuit.board_clauses(), [goal]]]
+    for start in range(0, len(circuit.gates), 10_000):
+        clock.check()
+        lines += (f"{' '.join(map(str, clause))} 0" for clause in circuit.gate_clauses(start, start + 10_000))
+    legend = [f"c {line}" for line in _legend(circuit, text, "")]
+    return "\n".join([*legend, f"p cnf {circuit.variables} {len(lines)}", *lines, ""])
+
+
+def _legend(circuit: Circuit, text: str, prefix: str) -> list[str]:
+    game = circuit.game
+    lines = [
+        f"game: {game}",
+        f"first: {game.first}",
+        f"query: {text}",
+        "Each model is one matching position.",
+    ]
+    lines.append(f"{prefix}{O_TO_MOVE}: O is to move")
+    for cell in range(game.cells):
+        name = "" if cell_name(game, cell).isdigit() else f" ({cell_name(game, cell)})"
+        lines += (f"{prefix}{circuit.stone(cell, mark)}: cell {cell}{name} holds {mark}" for mark in PLAYERS)
+    return lines

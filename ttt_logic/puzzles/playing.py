@@ -1,0 +1,122 @@
+"""`play`: attempts at puzzles, a move at a time."""
+
+import random
+from collections.abc import Iterator
+from contextlib import closing
+
+from ttt_logic.explore.analyst import Task
+from ttt_logic.explore.searching import search
+from ttt_logic.game.notation import cell_name, parse_cell
+from ttt_logic.game.position import Position
+from ttt_logic.game.reading import parse_position
+from ttt_logic.game.rules import Game, other
+from ttt_logic.game.spec import parse_game
+from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of
+from ttt_logic.puzzles.referee import SENTENCES, Referee
+from ttt_logic.query.parser import parse_condition
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError
+from ttt_logic.support.files import StrPath
+
+_DEALT = "mover wins in 3 and keys = 1"
+
+
+class Attempt:
+    """One puzzle in play. After a wrong move, `position` shows its refutation until the next move or undo."""
+
+    def __init__(self, puzzle: Puzzle, referee: Referee) -> None:
+        self.goal, self.rules = puzzle.goal, rules_of(puzzle.position.game)
+        self.position, self.solved, self.failed = puzzle.position, False, False
+        self._referee, self._puzzle = referee, puzzle
+        self._history = [puzzle.position]
+
+    @property
+    def moves_left(self) -> int:
+        return self._task().depth
+
+    def move(self, cell: int | str) -> str:
+        """Play a move, and get the answer in words."""
+        position, task = self._history[-1], self._task()
+        game = position.game
+        cell = parse_cell(cell, game) if isinstance(cell, str) else cell
+        answer = self._referee.answer(position, task, cell)
+        self.position = (
+            position.after(cell) if answer.reply is None else position.after(cell).after(answer.reply)
+        )
+        self.failed, self.solved = not answer.accepted, answer.accepted and self.position.is_over
+        self._history += [self.position] * answer.accepted
+        names = {"move": cell_name(game, cell), "reply": cell_name(game, answer.reply or 0)}
+        return SENTENCES[answer.verdict].format(**names, left=task.depth, foe=other(task.winner))
+
+    def undo(self) -> bool:
+        """Take back the last move and its answer. False if there is none."""
+        if not self.failed and len(self._history) == 1:
+            return False
+        self._history = self._history if self.failed else self._history[:-1]
+        self.position, self.solved, self.failed = self._history[-1], False, False
+        return True
+
+    def hint(self) -> int:
+        """A move that meets the task. A wrong move is first taken back."""
+        if self.failed or self.solved:
+            self.undo()
+        return self._referee.analyst.solution(self.position, self._task())
+
+    def solution(self) -> tuple[Position, list[int]]:
+        """The puzzle's start, and its main line."""
+        return self._puzzle.position, self._referee.analyst.line(self._puzzle.position, self._puzzle.task)
+
+    def _task(self) -> Task:
+        return self._puzzle.task.less(len(self._history) - 1)
+
+
+def play(
+    position: str | Position | None = None,
+    *,
+    file: StrPath | None = None,
+    where: str | None = None,
+    game: str | Game | None = None,
+    first: str | None = None,
+    seed: int | None = None,
+    timeout: float | None = None,
+) -> Iterator[Attempt]:
+    """An attempt at the position, at each puzzle of a file, or at a fresh puzzle of the kind `where`.
+
+    `timeout` is for setting each puzzle, not for playing it.
+
+    >>> attempt = next(play("O.X/.X./..O O"))
+    >>> attempt.move(1), attempt.move(6)
+    ('1 does not win in 2: it loses to 6.', '6 is right. X answers 3.')
+    """
+    if sum(source is not None for source in (position, file, where)) > 1:
+        raise InputError("give a position, a file or --where, but only one of them")
+    clock = Clock()
+    setter = Setter(clock)
+
+    def puzzles() -> Iterator[Puzzle]:
+        if file is not None:
+            yield from setter.puzzles(file, game, first)
+        elif position is not None:
+            yield setter.puzzle(parse_position(position, game, first))
+        else:
+            yield _deal(setter, parse_game(game or "3x3", first), where or _DEALT, seed, timeout)
+
+    pending = puzzles()
+    while True:
+        with clock.limited_to(Clock(timeout).remaining):
+            puzzle = next(pending, None)
+        if puzzle is None:
+            return
+        yield Attempt(puzzle, Referee(setter.bench(puzzle.position.game)))
+
+
+def _deal(setter: Setter, game: Game, where: str, seed: int | None, timeout: float | None) -> Puzzle:
+    kind = setter.bench(game).show(parse_condition(where, game))
+    seed = random.getrandbits(32) if seed is None else seed
+    for winner in ("mover wins", "opponent wins and not opponent wins in 0"):
+        with closing(
+            search(f"({kind}) and {winner}", game=game, limit=1, seed=seed, timeout=timeout)
+        ) as found:
+            for result in found:
+                return setter.puzzle(result.position, result.record())
+    raise InputError(f"no position of {game} with a forced win matches '{kind}'")
