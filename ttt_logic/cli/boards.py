@@ -14,7 +14,7 @@ _LAYERS_ACROSS = 8
 
 
 def show_board(position: Position, line: Sequence[int] = (), numbered: bool = False) -> None:
-    """With a `line`, a second board beside the first has its moves numbered. `numbered` shows cell numbers."""
+    """A second board beside the first has the moves of `line`, or if `numbered` the cells' numbers."""
     rows = board_rows(position)
     second = _solved_rows(position, line) if line else []
     if numbered and not shows_coordinates(position.game):
@@ -23,9 +23,10 @@ def show_board(position: Position, line: Sequence[int] = (), numbered: bool = Fa
         rows += [[], *second]
     elif second:
         width = max(map(_width, rows)) + 6
+        blank: list[Span] = []
         rows = [
             [*left, " " * (width - _width(left)), *right]
-            for left, right in zip_longest(rows, second, fillvalue=[])
+            for left, right in zip_longest(rows, second, fillvalue=blank)
         ]
     show(*_joined(rows))
 
@@ -50,7 +51,8 @@ def show_grid(grid: Grid, cells: Sequence[tuple[str, str]]) -> None:
 
 def grid_rows(grid: Grid, cells: Sequence[tuple[str, str]]) -> Rows:
     """Layers lie side by side."""
-    width, rows = max(len(text) for text, _ in cells), []
+    width = max(len(text) for text, _ in cells)
+    rows: Rows = []
     for first in range(0, grid.layers, _LAYERS_ACROSS):
         rows += [[]] * bool(first)
         for row in range(grid.height):

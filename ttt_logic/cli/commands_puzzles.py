@@ -1,7 +1,8 @@
 """The commands that put puzzles before people."""
 
-import os
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -32,9 +33,7 @@ def play(position: str | None, **options: Any) -> int:
     """
     if position == "-":
         raise InputError("standard input brings the moves, so give the position as text or as @FILE")
-    if position and (
-        os.path.isfile(position) or position.lower().endswith((".jsonl", ".json", ".txt", ".csv"))
-    ):
+    if position and _names_a_file(position):
         attempts = ttt_logic.play(file=position, **options)
     else:
         attempts = ttt_logic.play(read_position(position, options) if position else None, **options)
@@ -57,6 +56,12 @@ def play(position: str | None, **options: Any) -> int:
             break
     note(f"Solved {solved} of {played}.")
     return 0
+
+
+def _names_a_file(argument: str) -> bool:
+    with suppress(OSError):  # a large board is too long for a file name
+        return argument.lower().endswith((".jsonl", ".json", ".txt", ".csv")) or Path(argument).is_file()
+    return False
 
 
 def _play(attempt: "ttt_logic.Attempt") -> bool:

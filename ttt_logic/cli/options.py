@@ -35,8 +35,8 @@ class _Group(click.Group):
     command_class = _Command
 
     def list_commands(self, context: click.Context) -> list[str]:
-        order = "search count prove verify analyze outcomes openings run check solve pairing export filter play book draw"
-        return order.split()
+        asking = "search count prove verify analyze outcomes openings"
+        return f"{asking} run check solve pairing export filter play book draw".split()
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -68,9 +68,8 @@ def show_result(result: Result, label: str) -> None:
         facts.append(f"{win}: {cell_names(game, result.line or ())}.")
         facts += [f"Key{'s' * (len(result.keys) > 1)}: {_some(game, result.keys)}."] if result.keys else []
     if result.objective:
-        facts.append(
-            f"{result.objective.partition(' ')[2]} = {result.value}, {'optimal' if result.optimal else 'the best so far'}."
-        )
+        standing = "optimal" if result.optimal else "the best so far"
+        facts.append(f"{result.objective.partition(' ')[2]} = {result.value}, {standing}.")
     show(" ".join(facts))
     show(
         (
@@ -112,7 +111,8 @@ def _value(analysis: Analysis) -> str:
         return f"{analysis.winner} wins in {analysis.depth}."
     bound = f"no win within {analysis.no_win_within or 0}"
     if analysis.winner:
-        return f"{analysis.winner} wins by threats in {analysis.wins_within}. The fastest win is unknown: {bound}."
+        forcing = f"{analysis.winner} wins by threats in {analysis.wins_within}"
+        return f"{forcing}. The fastest win is unknown: {bound}."
     return f"Unknown: {bound} for either side."
 
 
@@ -124,9 +124,8 @@ def _show_solution(game: Game, solution: Solution) -> None:
     show(f"Key{' by threats' * solution.by_threats}: ", (cell_name(game, key), "bold"), threat)
     for variation in solution.variations:
         dual = ", a dual" * (len(variation.answers) > 1 and variation.depth > 1)
-        show(
-            f"  if {_some(game, variation.defences)}: {_some(game, variation.answers)} wins in {variation.depth}{dual}"
-        )
+        answer = f"{_some(game, variation.answers)} wins in {variation.depth}"
+        show(f"  if {_some(game, variation.defences)}: {answer}{dual}")
     if others:
         show(f"Second solution{'s' * (len(others) > 1)}: {_some(game, others)}")
     for attempt in solution.tries:

@@ -24,7 +24,7 @@ Value = Literal["win", "draw", "over", "unknown"]
 
 @dataclass
 class MoveValue:
-    """What playing `cell` leads to, counted from before it. If unknown, nobody wins within `no_win_within`."""
+    """What playing `cell` leads to, counted from before it. `no_win_within` bounds an unknown."""
 
     cell: int
     value: Value = "unknown"

@@ -90,7 +90,9 @@ def _add_tries(analyst: Analyst, position: Position, task: Task, solution: Solut
     for rank, move in enumerate(move for move in likely_moves(position) if move not in solution.keys):
         after = position.after(move)
         threatens = not position.game.misere and bool(after.threats(task.winner))
-        if after.is_over or not (threatens or (rank < _QUIET_TRIES_EXAMINED and not task.by_threats)):
+        if after.is_over or (not position.game.misere and after.threats(after.turn)):
+            continue  # nobody is tempted by a move that loses at once
+        if not (threatens or (rank < _QUIET_TRIES_EXAMINED and not task.by_threats)):
             continue
         replies = likely_moves(after)
         refutations = (reply for reply in replies if not analyst.met(after.after(reply), task.less()))

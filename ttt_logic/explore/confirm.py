@@ -58,7 +58,7 @@ class Confirmer:
                     by |= self._certify(position, claim, found, wants_proof)
                 if self._active and (small or not by):
                     by |= self._enumerate(position, claim)
-                if claim in wins and bench.checks and small and not by:
+                if claim in wins and self._active and small and not by:
                     by |= self._certify(position, claim, found, False)
                 checkers |= by
                 found.unchecked += () if by else (bench.show(claim),)
@@ -86,6 +86,18 @@ class Confirmer:
             return ("enumerator",)
         return ()
 
+    def groups(self, condition: tree.Condition, number: tree.Number, distinct: bool) -> Counter[int] | None:
+        """On the smallest boards, the enumerator's count for each value of the number."""
+        if not self._active or self._bench.game.cells > SWEPT_CELLS:
+            return None
+        with self._bench.timed("check"), suppress(OutOfTime):
+            value = self._bench.meaning.value
+            members = {
+                (value(number, one), canonical(one) if distinct else one) for one in self._sweep(condition)
+            }
+            return Counter(value for value, _ in members)
+        return None
+
     def nothing_else(
         self, condition: tree.Condition, given: Iterable[Position], distinct: bool
     ) -> tuple[str, ...]:
@@ -101,7 +113,8 @@ class Confirmer:
         return ()
 
     def _sweep(self, condition: tree.Condition) -> dict[Position, None]:
-        meaning, matches = self._bench.meaning, {}
+        meaning = self._bench.meaning
+        matches: dict[Position, None] = {}
         meaning.steps_left = math.inf
         for position in every_position(self._bench.game):
             meaning.step()

@@ -13,7 +13,7 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree
-from ttt_logic.query.rewrite import compared, conjoin, negate
+from ttt_logic.query.rewrite import negate
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.files import StrPath
@@ -103,26 +103,25 @@ def count_by(
 def _groups(bench: Workbench, query: tree.Condition, measure: Measure, distinct: bool) -> Iterator[Count]:
     with bench.timed("search"):
         engine = bench.engine_for("count", measure.hardest(query))
-        confirmer = Confirmer(bench, engine.name)
+    confirmer = Confirmer(bench, engine.name)
+    expected = confirmer.groups(measure.defined(query), measure.number, distinct)
+    checked_by = () if expected is None else ("enumerator",)
     pending = [measure.values]
     while pending:
-        # Whole stretches of values that do not occur are passed over in one step.
-        values = pending.pop()
+        values, total = pending.pop(), 0
         with bench.timed("search"):
-            if len(values) > 1:
-                above = (
-                    [compared(measure.number, ">", values[0] - 1)] if values[0] > measure.values[0] else []
-                )
-                stretch = conjoin(query, *above, compared(measure.number, "<", values[-1] + 1))
-                if engine.first(Request(stretch, every=True)):
-                    middle = max(1, len(values) // 16)
-                    pending += [values[middle:], values[:middle]]
-                else:
-                    confirmer.nothing_else(stretch, [], False)
+            if len(values) == 1:
+                total = engine.count(measure.equal(query, values[0]), distinct)
+            elif engine.first(Request(measure.among(query, values), every=True)):
+                # Low values are the commonest, and a long stretch of absent ones is passed in one step.
+                middle = max(1, len(values) // 16)
+                pending += [values[middle:], values[:middle]]
                 continue
-            group = measure.equal(query, values[0])
-            total = engine.count(group, distinct)
-            checked_by = confirmer.count(group, distinct, total)
+        for value in values:
+            if expected is not None and expected[value] != total:
+                confirmer.count(
+                    measure.equal(query, value), distinct, total
+                )  # raises, with a position to show
         if total:
             with bench.clock.paused():
                 yield Count(total, engine.name, checked_by, values[0], bench.timing, bench.notes)

@@ -53,10 +53,11 @@ class Explainer:
             case tree.Turn():
                 yield f"{turn} is to move."
             case tree.Holds(cell):
-                yield f"Cell {cell_name(game, cell)} {f'holds {position[cell]}' if position[cell] else 'is empty'}."
+                yield f"Cell {cell_name(game, cell)} holds {position[cell] or 'nothing'}."
             case tree.Line(who):
                 lines = position.lines(player := player_named(who, turn))
-                yield f"{player} has {f'the line {cell_names(game, cells_of(lines[0]))}' if lines else 'no line'}."
+                line = f"the line {cell_names(game, cells_of(lines[0]))}" if lines else "no line"
+                yield f"{player} has {line}."
             case tree.Word("over" | "draw") | tree.Wins() | tree.Definite() if position.is_over:
                 yield f"The game is over: {ending(position)}."
             case tree.Wins():
@@ -106,14 +107,15 @@ class Explainer:
         task = Task(player, game.cells if claim.depth is None else claim.depth, claim.by_threats)
         how = " by threats" * claim.by_threats
         if truth or analyst.met(position, task):
-            yield self._winning_line(position, task, "" if truth else "sooner, ")
+            yield self._winning_line(position, task, "" if truth else ", which is sooner")
             return
         yield f"{player} has no win{how}{f' within {claim.depth}' * (claim.depth is not None)}."
         if position.turn != player:
             if claim.by_threats and not position.threats(player):
                 yield f"{position.turn} faces no threat."
             else:
-                yield f"{position.turn} holds with {cell_name(game, analyst.refutation(position, task) or 0)}."
+                defence = analyst.refutation(position, task) or 0
+                yield f"{position.turn} holds with {cell_name(game, defence)}."
         elif task.depth > 1 and (tries := list(islice(self._tries(position, task), _TRIES_SHOWN))):
             yield f"{other(player)} refutes {'; '.join(tries)}{'; and so on' * (len(tries) == _TRIES_SHOWN)}."
         if game.cells <= 16:
@@ -128,15 +130,14 @@ class Explainer:
                 reply = self._analyst.refutation(after, task.less())
                 yield f"{cell_name(position.game, cell)} with {cell_name(position.game, reply or 0)}"
 
-    def _winning_line(self, position: Position, task: Task, sooner: str) -> str:
+    def _winning_line(self, position: Position, task: Task, aside: str) -> str:
         analyst, game = self._analyst, position.game
         forcing = None if game.misere else analyst.fastest(position, task.winner, True, task.depth)
         # Beyond a few moves, that no quiet win is faster may be far harder to show than the claim itself.
         fastest = forcing if forcing and (task.by_threats or forcing.depth > 5) else None
         fastest = fastest or analyst.fastest(position, task.winner, False, task.depth)
         assert fastest is not None
-        verb = f"wins{' by threats' * fastest.by_threats}"
-        return f"{task.winner} {verb} {sooner}in {fastest.depth}: {cell_names(game, analyst.line(position, fastest))}."
+        return f"{fastest}{aside}: {cell_names(game, analyst.line(position, fastest))}."
 
     def _draw(self, position: Position, truth: bool) -> Iterator[str]:
         analyst, longest = self._analyst, position.game.cells

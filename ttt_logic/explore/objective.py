@@ -40,6 +40,10 @@ class Measure:
     def equal(self, condition: tree.Condition, value: int) -> tree.Condition:
         return conjoin(condition, compared(self.number, "=", value))
 
+    def among(self, condition: tree.Condition, values: range) -> tree.Condition:
+        above = [compared(self.number, ">", values[0] - 1)] if values[0] > self.values[0] else []
+        return conjoin(condition, *above, compared(self.number, "<", values[-1] + 1))
+
     def better(self, condition: tree.Condition, value: int) -> tree.Condition:
         return conjoin(condition, compared(self.number, "<" if self.option == "minimize" else ">", value))
 

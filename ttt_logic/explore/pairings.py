@@ -32,7 +32,7 @@ class Pairing:
 
 
 def pairing(*, game: str | Game = "3x3", plane: int | None = None, timeout: float | None = None) -> Pairing:
-    """Find disjoint pairs of cells with one in every line; with `plane`, for that many in a row without edges.
+    """Find disjoint pairs of cells with one in every line; with `plane`, on the unbounded board.
 
     >>> len(pairing(game="5x5").pairs), pairing(game="3x3").pairs, pairing(plane=9).period
     (12, None, 8)
@@ -86,7 +86,7 @@ def _on_plane(run: int, clock: Clock) -> Pairing:
         reason = f"each cell starts 4 runs and has half a pair, and a pair lies on at most {run - 1} runs"
         return Pairing(None, reason=reason)
     for period in range(2, _LONGEST_PERIOD + 1):
-        # Each of the tile's rows, columns and diagonals needs a pair of its own, so smaller tiles have too few.
+        # Each of the tile's rows, columns and diagonals needs its own pairs; a small tile has too few.
         if period * period >= 8 * period * -(-period // (run - 1)) and (found := _tile(run, period, clock)):
             return found
     raise OutOfTime(

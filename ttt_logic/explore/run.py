@@ -67,7 +67,7 @@ class Run:
     ) -> None:
         self.bench, self._query, self._request, self._limit = bench, query, request, limit
         self._measure, self._crew, self._outputs = measure, crew, outputs
-        self._objective = measure and f"{measure.option} {bench.show(measure.number)}"
+        self._objective = f"{measure.option} {bench.show(measure.number)}" if measure else None
         self._file = (
             None
             if outputs.results is None
@@ -109,7 +109,7 @@ class Run:
             while not self._has_enough():
                 if (find := next(ordered, None)) is None:
                     return self._conclude(condition)
-                yield self._deliver(find, best and best.value, optimal=True)
+                yield self._deliver(find, best.value if best else None, optimal=True)
         return None
 
     def _choose_engine(self) -> Engine:
@@ -155,9 +155,10 @@ class Run:
         try:
             best = max(map(valued, self._kept), key=lambda result: sign * (result.value or 0), default=None)
             while True:
-                value = self.summary.best = best and best.value
+                value = self.summary.best = best.value if best else None
                 goal = measure.defined(condition) if value is None else measure.better(condition, value)
-                request = replace(self._request, condition=goal, every=False, near=best and best.position)
+                near = best.position if best else None
+                request = replace(self._request, condition=goal, every=False, near=near)
                 with closing(self._finds(request, finished=False)) as finds:
                     if (find := next(finds, None)) is None:
                         break

@@ -10,7 +10,7 @@ from ttt_logic.explore.proofs import write_proof
 from ttt_logic.explore.workbench import Timing, Workbench
 from ttt_logic.game.position import Position
 from ttt_logic.game.reading import parse_position
-from ttt_logic.game.rules import Game
+from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts, negate
 from ttt_logic.support.clock import Clock
@@ -107,7 +107,7 @@ def _progress(bench: Workbench, claim: tree.Condition, position: Position) -> tu
         if isinstance(part, tree.Wins)
     }
     reasons = []
-    for player, by_threats in sorted(named or {("O", False), ("X", False)}):
+    for player, by_threats in sorted(named or {(player, False) for player in PLAYERS}):
         fails, wins = bench.judge.prover.known(position, player, by_threats)
         how = " by threats" * by_threats
         reasons += [f"{player} has no win{how} within {min(fails, position.game.cells)}."] * (fails > 0)

@@ -53,7 +53,8 @@ class _Canvas:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self._width} {height}" '
             f'width="{round(self._width * scale)}" height="{round(height * scale)}" role="img" '
-            f'font-family="system-ui, sans-serif" text-anchor="middle"><title>{escape(f"{position} in {game}")}</title>'
+            f'font-family="system-ui, sans-serif" text-anchor="middle">'
+            f"<title>{escape(f'{position} in {game}')}</title>"
             f'<rect width="{self._width}" height="{height}" rx="8" fill="{_PAPER}"/>{"".join(shapes)}</svg>\n'
         )
 
@@ -65,7 +66,8 @@ class _Canvas:
         return self._margin + left + column * _CELL, 12 + top + row * _CELL
 
     def _rules(self) -> str:
-        grid, strokes = self._grid, []
+        grid = self._grid
+        strokes: list[str] = []
         for layer in range(grid.layers):
             x, y = self._corner(grid.cell_at((layer, 0, 0)))
             strokes += (f"M{x} {y + row * _CELL}h{grid.width * _CELL}" for row in range(grid.height + 1))
@@ -104,8 +106,10 @@ class _Canvas:
     def _numbered(self, cell: int, mark: Player, number: int) -> str:
         """A disc for O and a square for X, so that they differ in grey print too."""
         x, y = self._corner(cell)
-        badge = f'<rect x="{x + 7}" y="{y + 7}" width="26" height="26" rx="{13 if mark == "O" else 3}" fill="{COLOURS[mark]}"/>'
+        style = f'rx="{13 if mark == "O" else 3}" fill="{COLOURS[mark]}"'
+        badge = f'<rect x="{x + 7}" y="{y + 7}" width="26" height="26" {style}/>'
         return badge + self._text(x + _CELL / 2, y + _CELL / 2, str(number), _TEXT, "#fff")
 
     def _text(self, x: float, y: float, text: str, size: int, colour: str) -> str:
-        return f'<text x="{x:g}" y="{y + 0.35 * size:.1f}" font-size="{size}" fill="{colour}">{escape(text)}</text>'
+        place = f'x="{x:g}" y="{y + 0.35 * size:.1f}"'
+        return f'<text {place} font-size="{size}" fill="{colour}">{escape(text)}</text>'

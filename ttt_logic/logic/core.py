@@ -20,7 +20,7 @@ CONTENTS: tuple[Content, ...] = ("O", "X", None)
 
 @dataclass(eq=False, slots=True, repr=False)
 class Formula:
-    """`support` has the three bits of each cell that it reads. `effort` ranks it by look-ahead; 0 has none."""
+    """`support` has the three bits of each cell that it reads. `effort` is 0 if it has no look-ahead."""
 
     support: int
     effort: int

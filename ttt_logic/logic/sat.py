@@ -69,7 +69,7 @@ class SatSearch(Encoding):
         self.solver.add([-switch, goal])
         for position in skip:
             self.bar(position, distinct, switch)
-        while found := self.nearest([switch], rng and random_position(self.lowering.game, rng), rng):
+        while found := self.nearest([switch], random_position(self.lowering.game, rng) if rng else None, rng):
             yield found
             self.bar(found, distinct, switch)
 

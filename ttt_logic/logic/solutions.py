@@ -155,5 +155,9 @@ class Solutions(Rules):
             case "forcing_chain":
                 return self.both(self.truth(depth >= 3), self.wins(mover, mover, depth, by_threats=True))
             case "tempting_threat":
-                return self.any(self.both(made, self.negation(key)) for made, key, _ in threats)
+                safe = self.negation(self.has_threats(other(mover)))
+                return self.any(
+                    self.both(made, self.play(at, mover, safe), self.negation(key))
+                    for made, key, at in threats
+                )
         raise ValueError(name)

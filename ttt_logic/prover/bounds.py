@@ -34,7 +34,7 @@ class Bounds:
 
 
 class Deepener:
-    """Answers "within n?" by iterative deepening, since a short win is far cheaper to find than a long one."""
+    """Answers "within n?" by iterative deepening, since a short win is far cheaper to find."""
 
     def __init__(self, kernel: Searcher, cells: int, least_depth: int = 1) -> None:
         self.kernel, self._cells, self._least = kernel, cells, least_depth

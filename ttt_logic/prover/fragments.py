@@ -5,7 +5,7 @@ left. Nothing else affects the value, so the table is keyed by the fragments, an
 only in idle stones share an entry. docs/architecture.md argues each cut.
 
 A fragment is a row of `stack`: its set's number and its size, and the XOR of its cells' keys.
-A node's fragments are rows `low` to `middle` for the attacker, and `middle` to `high` for the defender.
+A node's `rows` are `low` to `middle` for the attacker, and `middle` to `high` for the defender.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,9 @@ from ttt_logic.prover.native import (
     PLIES,
     TABLE,
     Array,
+    I,
     Kernel,
+    U,
     compiled,
     has_bit,
     packed_lists,
@@ -31,9 +33,13 @@ from ttt_logic.prover.native import (
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CELLS
 
-_NO_CELL, _FAR = -1, 255
+Rows = tuple[int, int, int]
+Arrays = tuple[Array, Array, Array]
+"""The cells of each set, the same as masks, and the stack."""
+_TUPLE: Any = numba.types.Tuple
+_ROWS, _ARRAYS = _TUPLE((INDEX, INDEX, INDEX)), _TUPLE((LISTS, TABLE, TABLE))
+_NO_CELL, _FAR, _ONLY_DEFENDS = -1, 255, 0
 _ONE = 1 << 40
-_LEVELS = 3 * PLIES
 _STATE = np.dtype(
     [
         *CONTROL,
@@ -42,25 +48,24 @@ _STATE = np.dtype(
         ("shared", "i8", (MAX_CELLS,)),
         ("cells", "i8"),
         # One row for each level of the recursion:
-        ("used", "u8", (_LEVELS, (MAX_CELLS + 63) // 64)),  # the cells that the win found there ever plays
-        ("score", "i8", (_LEVELS, MAX_CELLS)),  # 0 once a move need not be tried
-        ("nearest", "u1", (_LEVELS, MAX_CELLS)),  # the size of the defender's smallest fragment on a cell
-        ("order", "i2", (_LEVELS, MAX_CELLS)),
+        ("used", "u8", (PLIES, (MAX_CELLS + 63) // 64)),  # the cells that the win found there ever plays
+        ("score", "i8", (PLIES, MAX_CELLS)),  # 0 once a move need not be tried
+        ("nearest", "u1", (PLIES, MAX_CELLS)),  # the size of the defender's smallest fragment on a cell
+        ("order", "i2", (PLIES, MAX_CELLS)),
     ],
     align=True,
 )
-_RECORD = numba.from_dtype(_STATE)  # type: ignore[no-untyped-call]
-U = np.uint64
+_RECORD = numba.from_dtype(_STATE)
 
 
 @compiled(inline="always")
 def _size(stack: Array, row: int) -> Any:
-    return np.int64(stack[row, 0] & U(255))
+    return I(stack[row, 0] & U(255))
 
 
 @compiled(inline="always")
 def _set(stack: Array, row: int) -> Any:
-    return np.int64(stack[row, 0] >> U(8))
+    return I(stack[row, 0] >> U(8))
 
 
 @compiled(inline="always")
@@ -107,7 +112,7 @@ def _scan(stack: Array, low: int, high: int, salt: Any) -> tuple[int, int, int, 
         index += mixed ^ mixed >> U(29)
         check += (mixed ^ mixed >> U(37)) * (key | U(1))
         if size == 1:
-            cell = np.int64(key & U(511))
+            cell = I(key & U(511))
             if first == _NO_CELL:
                 first = cell
             elif cell != first:
@@ -116,10 +121,12 @@ def _scan(stack: Array, low: int, high: int, salt: Any) -> tuple[int, int, int, 
 
 
 @compiled()
-def _list_moves(
-    state: Any, sets: Array, stack: Array, level: int, low: int, middle: int, high: int, left: int
-) -> int:
-    """Put the moves worth trying in `order`, best first. `left` is set only when the attacker is to move."""
+def _list_moves(state: Any, sets: Array, stack: Array, level: int, rows: Rows, left: int) -> int:
+    """Put the moves worth trying in `order`, best first. `left` is set only when the attacker is to move.
+
+    The attacker's move must leave a potential of 1 among the fragments that it can then still complete.
+    """
+    low, middle, high = rows
     score, nearest, gain, order = state.score[level], state.nearest[level], state.gain, state.order[level]
     for cell in range(state.cells):
         score[cell], gain[cell], nearest[cell] = 0, 0, _FAR
@@ -127,19 +134,20 @@ def _list_moves(
     for row in range(low, high):
         size, number = _size(stack, row), _set(stack, row)
         weight = _weight(size, row < middle)
-        rise = 0 if row >= middle else _potential(size - 1) - (_potential(size) if size < left else 0)
-        kept += _potential(size) if row < middle and size < left else 0
+        lasting = _potential(size) if row < middle and size < left else 0
+        rise = max(1, _potential(size - 1) - lasting) if row < middle else 0
+        kept += lasting
         for at in range(sets[number], sets[number + 1]):
             cell = sets[at]
             score[cell] += weight
-            gain[cell] += max(rise, row < middle)
+            gain[cell] += rise
             if row >= middle:
                 nearest[cell] = min(nearest[cell], size)
     count = 0
     for cell in range(state.cells):
         if score[cell] and not state.taken[cell] and (not left or kept + gain[cell] >= _ONE):
             if left and not gain[cell]:
-                nearest[cell] = 0  # marks an attacker's move that only defends
+                nearest[cell] = _ONLY_DEFENDS
             at, count = count, count + 1
             while at and score[order[at - 1]] < score[cell]:
                 order[at], at = order[at - 1], at - 1
@@ -148,19 +156,9 @@ def _list_moves(
 
 
 @compiled()
-def _drop_dominated(
-    state: Any,
-    sets: Array,
-    members: Array,
-    stack: Array,
-    level: int,
-    low: int,
-    middle: int,
-    high: int,
-    tried: int,
-    count: int,
-) -> bool:
+def _drop_dominated(state: Any, arrays: Arrays, level: int, rows: Rows, tried: int, count: int) -> bool:
     """Drop the later moves that lie only on fragments which the move just tried lies on too."""
+    (sets, members, stack), (low, middle, high) = arrays, rows
     order, shared, dropped = state.order[level], state.shared, False
     for at in range(tried + 1, count):
         shared[order[at]] = 0
@@ -177,7 +175,7 @@ def _drop_dominated(
 
 
 @compiled()
-def _drop_answered(state: Any, level: int, words: int, count: int, moves: int) -> bool:
+def _drop_answered(state: Any, level: int, count: int, moves: int) -> bool:
     """Drop the defences that do not touch the win just found, which took `moves`. True if any is left."""
     remains = False
     for at in range(count):
@@ -185,42 +183,65 @@ def _drop_answered(state: Any, level: int, words: int, count: int, moves: int) -
         if state.nearest[level, cell] > moves and not _has(state.used, level + 1, cell):
             state.score[level, cell] = 0
         remains |= state.score[level, cell] != 0
-    for word in range(words):
-        state.used[level, word] |= state.used[level + 1, word]
     return remains
 
 
-@compiled(INDEX(_RECORD, TABLE, LISTS, TABLE, TABLE, *[INDEX] * 6, numba.boolean, numba.boolean))
+@compiled()
+def _use_too(state: Any, level: int, words: int) -> None:
+    """The win found one level down becomes part of this one."""
+    for word in range(words):
+        state.used[level, word] |= state.used[level + 1, word]
+
+
+@compiled()
+def _without_defender(stack: Array, rows: Rows) -> Rows:
+    low, middle, high = rows
+    end = high + middle - low
+    for row in range(low, middle):
+        stack[end - middle + row, 0], stack[end - middle + row, 1] = stack[row, 0], stack[row, 1]
+    return high, end, end
+
+
+@compiled()
+def _recall(state: Any, table: Array, level: int, index: Any, check: Any) -> int:
+    bucket = I(index >> U(20)) & (len(table) - 2)
+    for slot in range(bucket, bucket + 2):
+        if table[slot, 0] == index and table[slot, 1] | U(1) == check | U(1):
+            for word in range(2, table.shape[1]):
+                state.used[level, word - 2] = table[slot, word]
+            return WINS if table[slot, 1] & U(1) else FAILS
+    return UNKNOWN
+
+
+@compiled()
+def _store(state: Any, table: Array, level: int, index: Any, check: Any, result: int) -> None:
+    """The low bits of `check` hold the depth, and a bucket's first slot keeps the deeper result."""
+    bucket = I(index >> U(20)) & (len(table) - 2)
+    slot = bucket + (table[bucket, 1] & U(1023) > check & U(1023) | U(1))
+    table[slot, 0], table[slot, 1] = index, check | U(result)
+    for word in range(2, table.shape[1]):
+        table[slot, word] = state.used[level, word - 2]
+
+
+@compiled(INDEX(_RECORD, TABLE, _ARRAYS, INDEX, _ROWS, INDEX, INDEX, numba.boolean))
 def _search(
-    state: Any,
-    table: Array,
-    sets: Array,
-    members: Array,
-    stack: Array,
-    level: int,
-    low: int,
-    middle: int,
-    high: int,
-    last: int,
-    left: int,
-    by_attacker: bool,
-    attacking: bool,
+    state: Any, table: Array, arrays: Arrays, level: int, rows: Rows, last: int, left: int, attacking: bool
 ) -> int:
-    """The value after a stone on `last`, if there is one, when the attacker has `left` moves."""
-    state.work += high - low + 24
+    """The value after the other side's stone on `last`, if any, when the attacker has `left` moves."""
+    (sets, members, stack), (low, middle, start) = arrays, rows
+    state.work += start - low + 24
     if state.work > state.limit:
         return UNKNOWN
-    key = state.keys[0, last] if last >= 0 else U(0)
-    start = high
-    split = _keep(members, stack, low, middle, start, last, key if by_attacker else U(0), left)
-    high = _keep(members, stack, middle, high, split, last, U(0) if by_attacker else key, left - attacking)
-    low, middle, words = start, split, members.shape[1]
+    key, words = state.keys[0, last] if last >= 0 else U(0), members.shape[1]
+    split = _keep(members, stack, low, middle, start, last, U(0) if attacking else key, left)
+    end = _keep(members, stack, middle, start, split, last, key if attacking else U(0), left - attacking)
+    rows = (start, split, end)
 
-    potential, threat, fork, index, check = _scan(stack, low, middle, U(0))
+    potential, threat, fork, index, check = _scan(stack, start, split, U(0))
     # Erdős and Selfridge: below this potential, the defender blocks every fragment.
     if potential < (_ONE // 2 if attacking else _ONE):
         return FAILS
-    _, danger, second_danger, their_index, their_check = _scan(stack, middle, high, U(0x5851F42D4C957F2D))
+    _, danger, second_danger, their_index, their_check = _scan(stack, split, end, U(0x5851F42D4C957F2D))
     for word in range(words):
         state.used[level, word] = 0
     if danger != _NO_CELL and not attacking:
@@ -236,112 +257,54 @@ def _search(
     stamp = U(2 * left + attacking)
     index += their_index + stamp * U(0xA0761D6478BD642F)
     check = (check + their_check) >> U(10) << U(10) | stamp << U(1)
-    bucket = np.int64(index >> U(20)) & (len(table) - 2)
-    for slot in range(bucket, bucket + 2 * (level > 0)):
-        if table[slot, 0] == index and table[slot, 1] | U(1) == check | U(1):
-            for word in range(words):
-                state.used[level, word] = table[slot, 2 + word]
-            return WINS if table[slot, 1] & U(1) else FAILS
+    result = _recall(state, table, level, index, check) if level else UNKNOWN  # the root must find its move
+    if result != UNKNOWN:
+        return result
 
     forced = danger if attacking else threat
     if forced == _NO_CELL:
-        state.work += 2 * (high - low) + state.cells // 4
-        count = _list_moves(state, sets, stack, level, low, middle, high, left * attacking)
+        state.work += 2 * (end - start) + state.cells // 4
+        count = _list_moves(state, sets, stack, level, rows, left * attacking)
     else:
-        count, state.order[level, 0], state.score[level, forced], state.nearest[level, forced] = (
-            1,
-            forced,
-            1,
-            1,
-        )
+        count, state.order[level, 0] = 1, forced
+        state.score[level, forced] = state.nearest[level, forced] = 1
         _use(state, level, forced)
 
     result = undecided = FAILS if attacking else WINS
-    may_wait, nowhere = UNKNOWN, np.int64(_NO_CELL)  # a recursive call takes no literals
+    may_wait, nowhere = UNKNOWN, I(_NO_CELL)  # a recursive call takes no literals
     for tried in range(count):
-        cell = np.int64(state.order[level, tried])
+        cell = I(state.order[level, tried])
         if not state.score[level, cell]:
             continue
-        if attacking and state.nearest[level, cell] == 0:
-            # No move that only defends can do better than wiping out all the defender's fragments.
+        if attacking and state.nearest[level, cell] == _ONLY_DEFENDS:
+            # No such move can do better than wiping out all the defender's fragments.
             if may_wait == UNKNOWN:
-                for row in range(low, middle):
-                    stack[high + row - low, 0], stack[high + row - low, 1] = stack[row, 0], stack[row, 1]
-                end = high + middle - low
-                may_wait = _search(
-                    state,
-                    table,
-                    sets,
-                    members,
-                    stack,
-                    level + 1,
-                    high,
-                    end,
-                    end,
-                    nowhere,
-                    left - 1,
-                    attacking,
-                    not attacking,
-                )
+                alone = _without_defender(stack, rows)
+                may_wait = _search(state, table, arrays, level + 1, alone, nowhere, left - 1, not attacking)
             if may_wait == FAILS:
                 continue
         state.taken[cell] = 1
-        result = _search(
-            state,
-            table,
-            sets,
-            members,
-            stack,
-            level + 1,
-            low,
-            middle,
-            high,
-            cell,
-            left - attacking,
-            attacking,
-            not attacking,
-        )
-        state.taken[cell] = 0
+        result = _search(state, table, arrays, level + 1, rows, cell, left - attacking, not attacking)
+        state.taken[cell] = state.score[level, cell] = 0
+        if result == WINS:
+            _use_too(state, level, words)
         if result != undecided:
-            if result == WINS:
-                _drop_answered(state, level, words, 0, 0)
-                _use(state, level, cell)
-                state.move = cell
+            _use(state, level, cell)
+            state.move = cell
             break
-        state.score[level, cell] = 0
-        if not attacking:
-            if not _drop_answered(state, level, words, count, left):
+        if not attacking and not _drop_answered(state, level, count, left):
+            break
+        # The best defence has lost. A short win after a pass answers most of the others at once.
+        for moves in range(2, left if not attacking and tried == 0 and end > split else 0):
+            if _search(state, table, arrays, level + 1, rows, nowhere, moves, not attacking) == WINS:
+                _use_too(state, level, words)
+                _drop_answered(state, level, count, moves)
                 break
-            # The defence looks lost. A short win after a pass answers most of the other moves at once.
-            for moves in range(2, left if tried == 0 and high > middle else 0):
-                passed = _search(
-                    state,
-                    table,
-                    sets,
-                    members,
-                    stack,
-                    level + 1,
-                    low,
-                    middle,
-                    high,
-                    nowhere,
-                    moves,
-                    attacking,
-                    not attacking,
-                )
-                if passed == WINS:
-                    _drop_answered(state, level, words, count, moves)
-                    break
-        if left > 2 and _drop_dominated(state, sets, members, stack, level, low, middle, high, tried, count):
-            if not attacking:
-                _use(state, level, cell)
+        if left > 2 and _drop_dominated(state, arrays, level, rows, tried, count) and not attacking:
+            _use(state, level, cell)  # the answer to a dominated defence swaps it with this cell
 
     if result != UNKNOWN:
-        # A bucket's first slot keeps the deeper result.
-        slot = bucket + (table[bucket, 1] & U(1023) > check & U(1023) | U(1))
-        table[slot, 0], table[slot, 1] = index, check | U(result)
-        for word in range(words):
-            table[slot, 2 + word] = state.used[level, word]
+        _store(state, table, level, index, check, result)
     return result
 
 
@@ -358,6 +321,7 @@ def _start(
     left: int,
     attacking: bool,
 ) -> int:
+    """The first `attackers` sets are the attacker's."""
     state, rows, middle = states[0], 0, 0
     state.work += len(members) + 500
     for cell in range(state.cells):
@@ -375,7 +339,7 @@ def _start(
             stack[rows, 0], stack[rows, 1] = number << 8 | size, key
             rows += 1
             middle += number < attackers
-    return _search(state, table, sets, members, stack, 0, 0, middle, rows, -1, left, False, attacking)
+    return _search(state, table, (sets, members, stack), 0, (0, middle, rows), _NO_CELL, left, attacking)
 
 
 class FragmentKernel(Kernel):

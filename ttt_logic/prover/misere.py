@@ -15,7 +15,9 @@ from ttt_logic.prover.native import (
     PLIES,
     TABLE,
     Array,
+    I,
     Kernel,
+    U,
     compiled,
     has_bit,
     line_lists,
@@ -32,9 +34,8 @@ _STATE = np.dtype(
     ],
     align=True,
 )
-_RECORD = numba.from_dtype(_STATE)  # type: ignore[no-untyped-call]
+_RECORD = numba.from_dtype(_STATE)
 _FATAL = 1 << 40
-U = np.uint64
 
 
 @compiled()
@@ -68,13 +69,13 @@ def _search(state: Any, table: Array, lines: Array, cells: int, ply: int, left: 
         if state.stone[cell]:
             key = state.keys[state.stone[cell] - 1, cell]
             index, check = index ^ key, check + key * key
-    slot = np.int64(index >> U(20)) & (len(table) - 1)
+    slot = I(index >> U(20)) & (len(table) - 1)
     if ply and table[slot, 0] == index and table[slot, 1] | U(1) == check | U(1):
         return WINS if table[slot, 1] & U(1) else FAILS
     if not _weigh(state, lines, cells, left, attacking):
         return FAILS  # the game was over at the start
 
-    own, foe = state.risk[1 - attacking], state.risk[np.int64(attacking)]
+    own, foe = state.risk[1 - attacking], state.risk[I(attacking)]
     order, count, free, harmless, idle = state.order[ply], 0, 0, 0, 0
     for cell in range(cells):
         if state.stone[cell]:

@@ -19,8 +19,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PLIES = MAX_CELLS + 4
 CONTROL = [("work", "i8"), ("limit", "i8"), ("move", "i8"), ("keys", "u8", (2, MAX_CELLS))]
 """The fields that open each kernel's state. `limit` is set to 0 from outside to stop the search."""
-BYTES = numba.types.Bytes(numba.uint8, 1, "C", readonly=True)  # type: ignore[no-untyped-call]
+BYTES = numba.types.Bytes(numba.uint8, 1, "C", readonly=True)
 INDEX, WORD = numba.int64, numba.uint64
+I: Callable[[Any], int] = cast(Any, np.int64)
+U = np.uint64
+"""Casts. Numba makes a float of a signed and an unsigned integer, so they must not be mixed."""
 LISTS, TABLE = numba.int32[::1], numba.uint64[:, ::1]
 
 _WORK_WITHOUT_A_THREAD = 4_000_000

@@ -44,6 +44,8 @@ class Nodes:
 
     def fields(self, root: Branch) -> dict[str, Any]:
         nodes = [{name: value for name, value in node if value is not None} for node in self._numbers]
+        for node in (node for node in nodes if "replies" in node):
+            node["replies"] = [list(pair) for pair in node["replies"]]
         return {"depth": root.depth, "root": root.node, "nodes": nodes}
 
     def _add(self, *node: Any) -> int:

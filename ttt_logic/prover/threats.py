@@ -19,7 +19,9 @@ from ttt_logic.prover.native import (
     TABLE,
     WORD,
     Array,
+    I,
     Kernel,
+    U,
     compiled,
     has_bit,
     line_lists,
@@ -38,12 +40,11 @@ _STATE = np.dtype(
     ],
     align=True,
 )
-_RECORD = numba.from_dtype(_STATE)  # type: ignore[no-untyped-call]
+_RECORD = numba.from_dtype(_STATE)
 _COUNTS = numba.int32[:, ::1]
 _MINE, _THEIRS, _POOL = 0, 1, 2
 """Columns of `counts`: the cells that each side lacks on a line, and a stack of the lines that lack two."""
 _BLOCKED = 1024
-U = np.uint64
 
 
 @compiled()
@@ -82,12 +83,12 @@ def _search(
     index: Any,
     check: Any,
 ) -> int:
-    """The length of some win. The attacker is to move and has no threat; it must block at `forced`, if set."""
+    """The length of some win. The attacker is to move, has no threat, and must block at any `forced` cell."""
     state.work += pool + 40
     if state.work > state.limit:
         return UNKNOWN
-    slot = np.int64(index >> U(20)) & (len(table) - 1)
-    failed = np.int64(table[slot, 1] & U(255))
+    slot = I(index >> U(20)) & (len(table) - 1)
+    failed = I(table[slot, 1] & U(255))
     if table[slot, 0] == index and table[slot, 1] >> U(8) == check >> U(8) and failed >= left:
         return HOPELESS if failed == _FOREVER else FAILS
 
@@ -115,7 +116,7 @@ def _search(
 
     result = HOPELESS
     for at in range(count):
-        cell, block = np.int64(tries[at, 0]), np.int64(tries[at, 1])
+        cell, block = I(tries[at, 0]), I(tries[at, 1])
         _place(state, through, counts, cell, _MINE, 1)
         _place(state, through, counts, block, _THEIRS, 1)
         grown, danger, length = pool, _NO_CELL, HOPELESS

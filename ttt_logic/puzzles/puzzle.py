@@ -26,7 +26,8 @@ class Puzzle:
     @property
     def goal(self) -> str:
         moves = f"{self.task.depth} move{'s' * (self.task.depth != 1)}"
-        return f"{self.task.winner} to play and win in {moves}{', with a threat at every move' * self.task.by_threats}"
+        how = ", with a threat at every move" * self.task.by_threats
+        return f"{self.task.winner} to play and win in {moves}{how}"
 
 
 def rules_of(game: Game) -> str:

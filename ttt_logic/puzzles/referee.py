@@ -16,7 +16,7 @@ SENTENCES = {
     "wins": "{move} completes the line. Solved!",
     "forces": "After {move}, {foe} has only losing moves, such as {reply}. Solved!",
     "continues": "{move} is right. {foe} answers {reply}.",
-    "no_threat": "{move} makes no threat, so it does not win by threats in {left}: {foe} is free to play {reply}.",
+    "no_threat": _FAILS + " by threats: it makes none, so {foe} is free to play {reply}.",
     "fails": _FAILS + ": {foe} answers {reply}.",
     "slower": _FAILS + ": it is slower, since {foe} holds out with {reply}.",
     "draws": _FAILS + ": {foe} draws with {reply}.",

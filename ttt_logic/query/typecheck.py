@@ -1,6 +1,6 @@
 """From Lark's parse tree to the typed tree: known words, right arguments, cells that the game has."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, cast
 
@@ -62,7 +62,7 @@ class TypeCheck:
             case "comparison":
                 return self._comparison(parts)
             case "sum":
-                signed = parts if isinstance(parts[0], Token) else ["+", *parts]
+                signed: list[Any] = parts if isinstance(parts[0], Token) else ["+", *parts]
                 pairs = zip(signed[::2], signed[1::2], strict=True)
                 return tree.Sum(tuple((1 if sign == "+" else -1, self._number(term)) for sign, term in pairs))
             case "integer":
@@ -148,6 +148,7 @@ class TypeCheck:
                 hint = suggestion(name, tree.THEMES) or f"; the themes are {', '.join(tree.THEMES)}"
                 raise self._error(node, f"unknown theme {quoted(name)}{hint}")
             return name
+        readers: dict[str, Callable[[Parsed], object]]
         readers = {"player": self._player, "cell": self._cell, "region": self._region}
         return readers[kind](node) if kind in readers else self.condition(node)
 
@@ -164,7 +165,8 @@ class TypeCheck:
         if name in ("turn", "cell"):
             return f"'{name}' needs a comparison, as in 'turn = O' or 'cell(4) = empty'"
         if name in PLAYERS:
-            return f"a player is not a condition or a number; try '{PLAYERS[name]} wins' or 'stones({PLAYERS[name]})'"
+            who = PLAYERS[name]
+            return f"a player is not a condition or a number; try '{who} wins' or 'stones({who})'"
         if name in self._names:
             return f"'{name}' is a named condition, and takes nothing after it"
         known = [*WORDS, *self._names, "turn", "cell", "not", "definite", "matches", "contains"]

@@ -116,9 +116,11 @@ class _Walk:
 
     def require_no_counter(self, number: int, mine: int, theirs: int, hidden: tuple[int, ...]) -> None:
         for line in self.claim.defender_lines:
-            if not line & mine and (lacking := line & ~theirs).bit_count() <= 1 + len(hidden):
-                if lacking.bit_count() <= 1 + sum(1 for cells in hidden if cells & lacking):
-                    raise Invalid(f"node {number}: the defender may complete a line first")
+            lacking = line & ~theirs
+            if line & mine or lacking.bit_count() > 1 + len(hidden):
+                continue
+            if lacking.bit_count() <= 1 + sum(1 for cells in hidden if cells & lacking):
+                raise Invalid(f"node {number}: the defender may complete a line first")
 
     def has_threat(self, mine: int, theirs: int, hidden: tuple[int, ...]) -> bool:
         gaps = (line & ~mine for line in self.claim.attacker_lines if not line & theirs)

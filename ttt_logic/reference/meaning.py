@@ -8,7 +8,7 @@ from itertools import product
 from ttt_logic.game.grid import cells_of, mask_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, other
-from ttt_logic.game.symmetry import basic_symmetries, image
+from ttt_logic.game.symmetry import basic_symmetries
 from ttt_logic.query import tree
 from ttt_logic.query.tree import player_named
 from ttt_logic.reference.enumerator import Enumerator
@@ -106,6 +106,8 @@ class Meaning(Enumerator):
                 return sum(self.holds(inner, position.after(cell)) for cell in position.moves())
             case tree.Grade():
                 return self._grade(position)
+            case tree.Depth(who, by_threats):
+                return self.depth(position, player_named(who, position.turn), by_threats) or 0
         raise TypeError(number)
 
     def keys(self, position: Position, by_threats: bool = False) -> list[int]:
@@ -130,7 +132,8 @@ class Meaning(Enumerator):
                 ended = position.is_over and any(map(position.lines, PLAYERS))
                 return not ended and not any(self.wins(position, player, None) for player in PLAYERS)
             case "symmetric":
-                return any(image(position, turn) == position for turn in basic_symmetries(self.game))
+                board = [position[cell] for cell in range(self.game.cells)]
+                return any([board[cell] for cell in turn] == board for turn in basic_symmetries(self.game))
             case "quiet":
                 after = [position.after(key) for key in self.keys(position)]
                 return bool(after) and not any(then.winner or then.threats(position.turn) for then in after)
@@ -196,5 +199,6 @@ class Meaning(Enumerator):
             case "forcing_chain":
                 return depth >= 3 and self.wins(position, mover, depth, by_threats=True)
             case "tempting_threat":
-                return any(made[cell] and cell not in keys for cell in made)
+                safe = [cell for cell in made if not position.after(cell).threats(other(mover))]
+                return any(made[cell] and cell not in keys for cell in safe)
         raise ValueError(name)

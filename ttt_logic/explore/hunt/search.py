@@ -133,7 +133,7 @@ class Hunt:
         return self._give(position) if verdict and self._identity(position) not in self._given else None
 
     def _whole_formula(self, spent: int, share: int) -> Findings:
-        """Once the hunt has cost as much as the whole formula would, that formula gets a share of the time."""
+        """Once the hunt has cost as much as the whole formula would, that formula gets a share of it."""
         if self._whole is None:
             search = SatSearch(self._rules, self._judge.clock, self._make_solver)
             if self._whole_size is None:

@@ -1,0 +1,108 @@
+"""Random positions and queries, and the enumerator's answers to compare with."""
+
+import random
+import sys
+from itertools import product
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from ttt_logic import Position, parse_game
+from ttt_logic.query.parser import parse_condition
+from ttt_logic.query.tree import THEMES
+from ttt_logic.reference.meaning import Meaning
+
+ROOT = Path(__file__).parent.parent
+TTT = [sys.executable, "-m", "ttt_logic"]
+HEADLINE = "impossible and turn = O and O wins in 3 and keys = 1"
+
+
+def open_position(game, stones, rng):
+    """A random position that is not over. Most have no threat, so that the wins in them are deep."""
+    position = Position(game, 0, 0, rng.choice("OX"))
+    for cell in rng.sample(range(game.cells), stones):
+        mark = game.mark_of(rng.choice("OX"))
+        fuller = position.with_cell(cell, mark)
+        if not fuller.is_over and (not fuller.threats(mark) or rng.random() < 0.15):
+            position = fuller
+    return position
+
+
+def open_positions(spec, stones, count):
+    rng = random.Random(spec)
+    return [open_position(parse_game(spec), rng.choice(stones), rng) for _ in range(count)]
+
+
+def positions(game):
+    marks = st.lists(
+        st.sampled_from(".X" if game.notakto else "..OX"), min_size=game.cells, max_size=game.cells
+    )
+    return st.builds(lambda board, turn: position_of(game, board, turn), marks, st.sampled_from("OX"))
+
+
+def position_of(game, board, turn):
+    o, x = (sum(1 << cell for cell, mark in enumerate(board) if mark == player) for player in "OX")
+    return Position(game, o, x, turn)
+
+
+def enumerated(game, query, pattern=None):
+    """The matches among the boards that fit a pattern of `OX.?`."""
+    condition, meaning = parse_condition(query, game), Meaning(game)
+    choices = [
+        (".X" if game.notakto else ".OX") if mark == "?" else mark for mark in pattern or "?" * game.cells
+    ]
+    candidates = (position_of(game, board, turn) for board in product(*choices) for turn in "OX")
+    return {position for position in candidates if meaning.holds(condition, position)}
+
+
+def conditions(game, deepest=3, solutions=True):
+    """Queries as text. With `solutions` they also use the words that need the depth of any win."""
+    form = lambda template, *parts: st.tuples(*parts).map(lambda values: template.format(*values))  # noqa: E731
+    who, cell = st.sampled_from(["O", "X", "mover", "opponent"]), st.integers(0, game.cells - 1)
+    how = st.sampled_from([""] if game.misere else ["", "", " by threats"])
+    region = st.one_of(
+        st.sampled_from(["corners", "edges", "center"]),
+        form("row_of({})", cell),
+        form("column_of({})", cell),
+        form("{}:{}", cell, cell),
+        form("{{{}, {}}}", cell, cell),
+    )
+    numbers = [
+        st.integers(0, 4).map(str),
+        st.just("stones"),
+        form("stones({})", who),
+        form("stones({}, {})", who, region),
+    ]
+    words = [
+        st.sampled_from(["true", "over", "reachable", "impossible", "symmetric"]),
+        form("turn = {}", who),
+        form("line({})", who),
+        form("cell({}) = {}", cell, who | st.just("empty")),
+        form('contains "{}/{}"', *[st.text("OX.?", min_size=2, max_size=2)] * 2),
+        form("{} wins{} {} {}", who, how, st.sampled_from(["in", "within"]), st.integers(0, deepest)),
+    ]
+    numbers += [] if game.misere else [form("threats({})", who)]
+    if solutions:
+        numbers += [
+            form("keys{}", how),
+            form("keys({}){}", region, how),
+            st.sampled_from(["winning_moves", "grade"]),
+        ]
+        words += [st.just("draw"), form("{} wins{}", who, how), form("key({}){}", cell, how)]
+        words += [form("{}{}", st.sampled_from(["dual_free", "lean"]), how)]
+        if not game.misere:
+            words += [st.just("quiet"), form("definite {}", who), form("theme({})", st.sampled_from(THEMES))]
+    number, comparison = st.one_of(numbers), st.sampled_from(["=", "!=", "<", "<=", ">", ">="])
+    total = number | form("{} {} {}", number, st.sampled_from("+-"), number)
+    atoms = st.one_of(*words, *[form("{} {} {}", total, comparison, number)] * 3)
+
+    def compound(inner):
+        return st.one_of(
+            form("({}) {} ({})", inner, st.sampled_from(["and", "and", "or", "implies", "iff"]), inner),
+            form("not ({})", inner),
+            form("after({}, {})", cell, inner),
+            form("passed({})", inner),
+            form("moves({}) {} {}", atoms, comparison, st.integers(0, 3)),
+        )
+
+    return st.recursive(atoms, compound, max_leaves=4)

@@ -1,0 +1,169 @@
+"""The constraints against the enumerator: every word on every position, and random queries on every engine."""
+
+from functools import cache, reduce
+from operator import and_
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import HEADLINE, conditions, enumerated, positions
+
+from ttt_logic import count, outcomes, parse_game, search
+from ttt_logic.explore.workbench import Workbench
+from ttt_logic.game.symmetry import canonical
+from ttt_logic.logic.rules import Rules
+from ttt_logic.logic.sat import Encoding
+from ttt_logic.query.tree import THEMES
+from ttt_logic.reference.enumerator import Enumerator
+from ttt_logic.reference.meaning import every_position
+
+COMMON = [
+    "over",
+    "line(O)",
+    "reachable",
+    "symmetric",
+    "draw",
+    "X wins in 1",
+    "O wins in 2",
+    "O wins within 3",
+]
+COMMON += ["mover wins", "keys = 1", "key(1)", "winning_moves = 2", "dual_free", "grade = 3"]
+NORMAL = [
+    "threats(X) = 2",
+    "definite O",
+    "quiet",
+    "O wins by threats in 3",
+    "keys(edges) by threats = 1",
+    "lean",
+]
+NORMAL += ['contains "OX/?."', "after(4, passed(opponent wins in 2))", "moves(draw) = 2", "grade = 4"]
+NORMAL += ["X wins by threats in 3 and dual_free by threats", "O wins by threats in 2 and lean by threats"]
+NORMAL += [f"theme({name})" for name in THEMES]
+WORDS = [
+    *(("3x3", word) for word in COMMON + NORMAL),
+    *(
+        ("3x3+misere", word)
+        for word in ["O wins in 0", "O wins in 3", "draw", "keys = 1", "X wins in 2 and lean"]
+    ),
+    *(("3x3+torus", word) for word in ["symmetric", "reachable", "O wins in 4", 'contains "O.X"']),
+    *(("notakto", word) for word in [*COMMON, "lean"] if word != "line(O)" and word != "draw"),
+    ("3x3+shape=XX./.XX", "O wins in 4"),
+]
+
+
+@cache
+def everything(spec):
+    """A workbench, all the positions, and for each input of a circuit a bit for each position."""
+    bench = Workbench(parse_game(spec))
+    every = list(every_position(bench.game))
+    encoding = Encoding(bench.lowering, bench.clock)
+    columns = zip(*map(encoding.circuit.literals_of, every), strict=True)
+    inputs = [0, (1 << len(every)) - 1, *(as_bits(literal > 0 for literal in column) for column in columns)]
+    return bench, every, inputs
+
+
+def as_bits(truths):
+    return int("".join("01"[truth] for truth in truths), 2)
+
+
+@pytest.mark.parametrize(("spec", "word"), WORDS)
+def test_each_word_on_every_position(spec, word):
+    bench, every, values = everything(spec)
+    condition = bench.parse(word)
+    expected = [bench.meaning.holds(condition, position) for position in every]
+    assert any(expected) and len(every) == 2 * (2 if bench.game.notakto else 3) ** 9
+
+    def value(literal):
+        return values[literal] if literal > 0 else values[1] ^ values[-literal]
+
+    # The circuit is run on all the positions at once, a bit for each.
+    encoding, values = Encoding(bench.lowering, bench.clock), list(values)
+    goal = encoding.encode(bench.lowering.lower(condition))
+    for _, inputs in encoding.circuit.gates:
+        values.append(reduce(and_, map(value, inputs)))
+    assert value(goal) == as_bits(expected)
+    assert bench.engine("bdd").count(condition, distinct=False) == sum(expected)
+    for position, truth in list(zip(every, expected, strict=True))[::37]:
+        assert bench.engine("prover").holds(condition, position) == truth
+        assert bench.engine("bdd").holds(condition, position) == truth
+
+
+@pytest.mark.parametrize("spec", ["3x3", "3x3+misere"])
+def test_the_sane_rules_change_no_depth(spec):
+    bench, every, *_ = everything(spec)
+    unpruned = Enumerator(bench.game, pruned=False)
+    for position in every:
+        for by_threats in {False, not bench.game.misere}:
+            assert unpruned.depth(position, "O", by_threats) == bench.meaning.depth(position, "O", by_threats)
+
+
+@pytest.mark.parametrize(("spec", "unknown"), [("3x3", 4), ("4x3", 4), ("4x3+misere", 3), ("notakto:2", 5)])
+@settings(max_examples=25)
+@given(data=st.data())
+def test_random_queries_on_every_engine(spec, unknown, data):
+    game = parse_game(spec)
+    board = data.draw(positions(game).filter(lambda position: position.free.bit_count() <= 7))
+    hidden = data.draw(st.sets(st.integers(0, game.cells - 1), min_size=unknown, max_size=unknown))
+    pattern = "".join("?" if cell in hidden else board[cell] or "." for cell in range(game.cells))
+    query = f'matches "{pattern}" and ({data.draw(conditions(game, solutions=spec == "3x3"))})'
+    expected = enumerated(game, query, pattern)
+    for engine in ("sat", "z3", "bdd", "prover"):
+        found = (
+            [
+                result.position
+                for result in search(query, game=game, engine=engine, limit=len(expected) or 1, check=False)
+            ]
+            if expected
+            else []
+        )
+        assert set(found) == expected and len(found) == len(expected), engine
+        assert count(query, game=game, engine=engine, check=False).count == len(expected), engine
+    classes = len(set(map(canonical, expected)))
+    assert {
+        count(query, game=game, engine=engine, distinct=True, check=False).count for engine in ("sat", "bdd")
+    } == {classes}
+
+
+@pytest.mark.parametrize(
+    "spec", ["3x3", "4x3", "4x3+torus", "4x3+misere", "2x2x2", "4x3+shape=XX/X.", "notakto:2"]
+)
+@settings(max_examples=60)
+@given(data=st.data())
+def test_random_queries_on_one_position(spec, data):
+    bench = bench_for(spec)
+    condition, position = bench.parse(data.draw(conditions(bench.game))), data.draw(positions(bench.game))
+    assert bench.engine("prover").holds(condition, position) == bench.meaning.holds(condition, position)
+
+
+@cache
+def bench_for(spec):
+    return Workbench(parse_game(spec))
+
+
+@pytest.mark.parametrize("agent", ["any", "sane", "strict"])
+@pytest.mark.parametrize(("spec", "start"), [("3x3", "start"), ("4x3", "0,5,6"), ("3x3+torus", "0")])
+def test_games_are_counted_alike_forwards_and_backwards(spec, start, agent):
+    counts = [
+        outcomes(start, game=spec, agent=agent, engine=engine, check=False)
+        for engine in ("prover", "enumerator")
+    ]
+    assert len({(games.O, games.X, games.draw) for games in counts}) == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"search '{HEADLINE}' --all --engine sat",
+        "count 'O wins in 2'",
+        "prove 'O wins within 2 implies O wins within 1'",
+        "verify 028 'O wins in 2'",
+        "search 'turn = O' --maximize 'depth(O)'",
+        "openings 4 'O wins in 2'",
+    ],
+)
+def test_a_broken_encoding_is_caught(ttt, monkeypatch, command):
+    monkeypatch.setattr(Rules, "_fork", lambda rules, player, cell: rules.false)
+    ran = ttt(command)
+    assert ran.code == 4
+    assert "bug" in ran.err
+    assert ttt(ran.err.splitlines()[-1].strip().removeprefix("ttt ")).code == 4

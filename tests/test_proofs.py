@@ -1,0 +1,166 @@
+import copy
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import ROOT
+
+from ttt_logic import InputError, check, parse_position, prove, search, verify
+from ttt_logic.explore.proofs import check_document
+from ttt_logic.reference.meaning import Meaning
+from ttt_logic.support.clock import Clock
+
+STORED = sorted((ROOT / "tests" / "stored").glob("proof-*.json"))
+
+
+def proof_of(tmp_path, position, claim, game="3x3"):
+    assert verify(position, claim, game=game, proof=tmp_path / "proof.json").holds
+    return json.loads((tmp_path / "proof.json").read_text())
+
+
+def flaw(document):
+    report = check_document(document, "proof", Clock())
+    return None if report.valid else report.reason
+
+
+@pytest.fixture
+def proof(tmp_path):
+    document = proof_of(tmp_path, "start", "O wins in 4", "4x3")
+    assert flaw(document) is None
+    return document
+
+
+@pytest.mark.parametrize(("claim", "game"), [("O wins in 4", "4x3"), ("O wins", "notakto")])
+def test_no_defence_may_be_missing(tmp_path, claim, game):
+    proof = proof_of(tmp_path, "start", claim, game)
+    for number, node in enumerate(proof["nodes"]):
+        for at in range(len(node.get("replies", []))):
+            spoilt = copy.deepcopy(proof)
+            del spoilt["nodes"][number]["replies"][at]
+            spoilt["nodes"][number].pop("rest", None)
+            assert flaw(spoilt) or not reaches(proof, number)
+
+
+def reaches(proof, number):
+    pending = [proof["root"]]
+    for at in pending:
+        node = proof["nodes"][at]
+        pending += [node[name] for name in ("then", "rest") if name in node] + [
+            then for _, then in node.get("replies", [])
+        ]
+    return number in pending
+
+
+def test_the_rest_does_not_cover_a_real_defence(proof):
+    root_defence = proof["nodes"][proof["nodes"][proof["root"]]["then"]]
+    root_defence["replies"] = []
+    root_defence.setdefault("rest", 0)
+    assert flaw(proof)
+
+
+def test_the_rest_does_not_cover_a_counter_attack():
+    """Passing loses to a fork, but 5 makes a threat first."""
+    nodes = [{"move": 1}, {"move": 4}, {"replies": [[1, 1], [4, 0]], "rest": 0}, {"move": 0, "then": 2}]
+    nodes += [{"replies": [], "rest": 3}]
+    document = {"format": 1, "kind": "strategy", "game": "3x3", "first": "O", "position": "..O/X../..O X"}
+    assert flaw({**document, "winner": "O", "by_threats": False, "depth": 2, "root": 4, "nodes": nodes})
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"depth": 3}, "claims depth 3"),
+        ({"depth": 5}, "claims depth 5"),
+        ({"position": ".XX./.XX./.... O"}, "not legal|may complete"),
+        ({"position": "..../..../.... X"}, "list of replies"),
+        ({"position": "OOO./..../.... O"}, "over at the start"),
+        ({"game": "4x3+misere"}, "loses|not answered"),
+        ({"winner": "X"}, "list of replies"),
+        ({"by_threats": True}, "no threat"),
+        ({"root": 10**6}, "no node"),
+    ],
+)
+def test_a_wrong_claim_is_rejected(proof, change, reason):
+    assert any(part in flaw({**proof, **change}) for part in reason.split("|"))
+
+
+@pytest.mark.parametrize("move", [12, -1, "5", None, True])
+def test_an_illegal_move_is_rejected(proof, move):
+    proof["nodes"][proof["root"]]["move"] = move
+    assert "not a cell" in flaw(proof)
+
+
+def test_a_cycle_is_rejected(proof):
+    proof["nodes"] = [{"replies": [], "rest": 0, "move": 0, "then": 0}]
+    assert flaw({**proof, "root": 0})
+
+
+@given(data=st.data())
+def test_whatever_the_checker_accepts_is_true(data):
+    proof = json.loads((ROOT / "tests" / "stored" / "proof-strategy-1.json").read_text())
+    position = parse_position(proof["position"], proof["game"])
+    cell = st.integers(0, position.game.cells - 1)
+    for _ in range(data.draw(st.integers(1, 2))):
+        position = position.with_cell(data.draw(cell), data.draw(st.sampled_from(["X", "X", None])))
+    node = data.draw(st.sampled_from(proof["nodes"]))
+    node.update(
+        data.draw(
+            st.dictionaries(
+                st.sampled_from(["move", "then", "rest", "replies"]), cell | st.just([]), max_size=1
+            )
+        )
+    )
+    if flaw({**proof, "position": str(position)}) is None:
+        assert Meaning(position.game).wins(position, proof["winner"], proof["depth"])
+
+
+@given(
+    st.dictionaries(
+        st.sampled_from(["kind", "game", "position", "depth", "nodes", "root", "cnf", "drat", "pg"]),
+        st.none() | st.text() | st.integers() | st.lists(st.none()),
+        min_size=1,
+    ),
+    st.sampled_from(STORED),
+)
+def test_a_damaged_file_is_refused_or_judged(change, path):
+    with suppress(InputError):
+        assert check_document({**json.loads(path.read_text()), **change}, "proof", Clock()).claim
+
+
+def test_a_cut_off_file_is_refused(ttt, tmp_path):
+    assert ttt("verify 028 'O wins' --proof whole.json").code == 0
+    text = (tmp_path / "whole.json").read_text()
+    for length in range(0, len(text) - 2, 13):
+        (tmp_path / "cut.json").write_text(text[:length])
+        ran = ttt("check cut.json")
+        assert (ran.code, ran.out) == (2, "") and "cut off" in ran.err
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.name)
+def test_proofs_of_every_released_format_still_open(path):
+    assert len(STORED) >= 3
+    assert check(path).valid
+
+
+def test_a_later_format_is_refused_by_number(proof):
+    with pytest.raises(InputError, match="format 1, not 2"):
+        flaw({**proof, "format": 2})
+
+
+def test_none_and_prove_have_drat_proofs(tmp_path):
+    assert not list(search("O wins in 2 and stones(O) = 1", proof=tmp_path / "none.json"))
+    assert check(tmp_path / "none.json").valid
+    assert prove("threats(O) >= 1 implies stones(O) >= 2", proof=tmp_path / "lemma.json")
+    document = json.loads((tmp_path / "lemma.json").read_text())
+    assert flaw(document) is None
+    assert "rejects" in flaw({**document, "drat": "0\n"})
+    assert "another game or query" in flaw({**document, "query": "over"})
+
+
+def test_a_refuted_claim_writes_no_proof(ttt, tmp_path):
+    assert ttt("verify 051 'O wins' --proof no.json").code == 1
+    assert ttt("prove over --proof no.json").code == 1
+    assert ttt("verify start draw --proof no.json").code == 2
+    assert not (tmp_path / "no.json").exists()

@@ -1,0 +1,192 @@
+import json
+import re
+import subprocess
+import tracemalloc
+from xml.etree import ElementTree
+
+import pytest
+from samples import TTT
+
+from ttt_logic import analyze, book, draw, filter_positions, parse_position, play, search, verify
+from ttt_logic.query.tree import THEMES
+from ttt_logic.reference.meaning import Meaning
+
+QUIET = ".O./..O/.XX O"
+THEME_EXAMPLES = {
+    "fork": ("O.X/.X./..O O", "XX./.../..O O"),
+    "quiet_key": (QUIET, "O.X/.../... O"),
+    "attacking_block": ("XX./.../..O O", "O.X/.../... O"),
+    "forcing_chain": ("O.X/.../... O", QUIET),
+    "tempting_threat": ("O.X/.../... O", "OO./XX./... O"),
+}
+
+
+@pytest.mark.parametrize("name", THEMES)
+@pytest.mark.parametrize("engine", ["prover", "enumerator", "sat"])
+def test_each_theme_has_a_yes_and_a_no(name, engine):
+    assert [verify(position, f"theme({name})", engine=engine).holds for position in THEME_EXAMPLES[name]] == [
+        True,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("position", "grade"),
+    [("start", 0), ("OO./XX./... O", 1), ("O.X/.X./..O O", 2), ("O.X/.../... O", 3), (QUIET, 4)],
+)
+def test_grades(position, grade):
+    assert verify(position, f"grade = {grade}").holds
+
+
+def test_the_solution_is_set_out_as_composers_do():
+    solution = analyze("O.X/.../... O").solution
+    assert (solution.keys, solution.threat, solution.threat_depth) == ((3, 6, 8), (6,), 1)
+    assert [(line.defences, line.answers, line.depth) for line in solution.variations] == [((6,), (4,), 2)]
+    assert (4, 8) in [(attempt.move, attempt.refutation) for attempt in solution.tries]
+    assert solution.winning_share == 3 / 7
+
+
+def test_play_through_a_pipe():
+    moves = "nonsense\n0\n4\nundo\nundo\nhint\n6\n3\n4\n8\n7\n"
+    ran = subprocess.run(
+        [*TTT, "play", "O.X/.../... O"], input=moves, capture_output=True, text=True, check=True
+    )
+    for text in [
+        "is not a cell",
+        "it is taken",
+        "4 does not win in 3: X draws with 8",
+        "Taken back",
+        "nothing to undo",
+        "Try",
+        "6 is right. X answers 3",
+        "Solved!",
+    ]:
+        assert text in ran.stdout
+    assert "Solved 1 of 1" in ran.stderr
+
+
+def test_play_deals_and_plays_sets(ttt):
+    assert "win in 2 moves" in ttt("play --where 'X wins in 2' --seed 1", stdin="q\n").out
+    assert ttt("play --where 'over'").code == ttt("play start").code == 2
+    ttt("search 'O wins in 2' --limit 3 -o set.jsonl")
+    ran = ttt("play set.jsonl", stdin="solution\nnext\n")
+    assert "Solution:" in ran.out and "Puzzle 3" in ran.out and ran.code == 0
+
+
+def test_a_misere_puzzle_ends_with_the_opponents_line():
+    attempt = next(play(game="3x3+misere", seed=3))
+    while not attempt.solved:
+        attempt.move(attempt.hint())
+    assert attempt.position.winner == attempt.goal[0]
+
+
+@pytest.mark.parametrize(
+    ("spec", "query"),
+    [
+        ("3x3", "O wins in 3"),
+        ("3x3", "turn = X and O wins in 2"),
+        ("3x3+misere", "turn = O and O wins in 2"),
+        ("notakto:2", "turn = O and O wins in 2"),
+        ("4x4", "turn = O and O wins in 4 and stones >= 6"),
+        ("7x7k5", "turn = O and O wins by threats in 4"),
+    ],
+)
+def test_the_book_answers_every_legal_move_rightly(tmp_path, spec, query):
+    list(search(query, game=spec, limit=3, output=tmp_path / "set.jsonl", check=False))
+    data = json.loads(re.search(r'type="application/json">(.*)</script>', book(tmp_path / "set.jsonl"))[1])
+    by_threats = "threats" in query
+
+    def check_step(puzzle, number, position, left):
+        step, me, meaning = puzzle["steps"][number], position.turn, Meaning(position.game)
+
+        def met(then, moves):
+            return then.winner == me if then.is_over else meaning.wins(then, me, moves, by_threats)
+
+        for move in position.moves():
+            verdict, reply, *following = (
+                step["right"].get(str(move)) or step["wrong"].get(str(move)) or step["usual"]
+            )
+            after = position.play(move)
+            then = after if reply is None else after.play(reply)
+            assert bool(following) == met(after, left - 1)
+            if following and not then.is_over:
+                assert not met(then, left - 2)
+                check_step(puzzle, following[0], then, left - 1)
+            elif verdict == "no_threat":
+                assert not after.threats(me)
+            elif not following:
+                assert not met(then, left - 1)
+            if verdict in ("slower", "draws", "loses"):
+                winner = then.winner or next(
+                    (player for player in "OX" if meaning.wins(then, player, None)), None
+                )
+                assert verdict == {me: "slower", None: "draws"}.get(winner, "loses")
+
+    for puzzle in data["puzzles"]:
+        check_step(puzzle, 0, parse_position(f"{puzzle['board']} O", spec), puzzle["depth"])
+
+
+def test_the_book_puts_the_easiest_first(tmp_path):
+    (tmp_path / "set.txt").write_text(f"{QUIET}\nO.X/.../... O\nOO./XX./... O\nO.X/.X./..O O\n")
+    assert re.findall(r"Grade&nbsp;(\d)", book(tmp_path / "set.txt")) == ["1", "2", "3", "4"]
+
+
+def test_a_false_record_is_no_puzzle(ttt, tmp_path):
+    record = {
+        "format": 1,
+        "game": "3x3",
+        "first": "O",
+        "position": "O.X/.../... O",
+        "winner": "O",
+        "depth": 2,
+    }
+    (tmp_path / "set.jsonl").write_text(json.dumps(record))
+    ran = ttt("book set.jsonl -o set.html")
+    assert (ran.code, "line 1" in ran.err, (tmp_path / "set.html").exists()) == (2, True, False)
+
+
+def test_pictures_are_well_formed_and_text_stays_text():
+    def texts(picture):
+        return [
+            element.text
+            for element in ElementTree.fromstring(picture).iter("{http://www.w3.org/2000/svg}text")
+        ]
+
+    assert texts(draw("028", caption='<script>&"\x01'))[-1] == '<script>&"'
+    assert texts(draw("028", solution=True))[-5:] == ["1", "2", "3", "4", "O wins in 2"]
+    assert texts(parse_position("h8", "gomoku")._repr_svg_())[-1] == "X to move"
+    assert "O wins in 2" in texts(next(search("O wins in 2"))._repr_svg_())[-1]
+
+
+def test_filter_reports_bad_rows_and_reads_on(ttt, tmp_path):
+    (tmp_path / "boards.csv").write_text(
+        "x,x,x,o,o,b,b,b,b,yes\nx,x,?,o,o,b,b,b,b,no\nx,x,x,b,o,o,b,b,b,yes\n"
+    )
+    ran = ttt("filter 'line(X) and reachable' boards.csv --first X --json")
+    assert (ran.code, [record["source"]["line"] for record in ran.records]) == (2, [1, 3])
+    assert "line 2" in ran.err
+
+
+def test_filter_names_the_game_and_the_move(ttt, tmp_path):
+    (tmp_path / "games.sgf").write_text("(;SZ[15];B[aa])(;SZ[15];B[hh];W[aa];B[ih];W[ac];B[jh];W[ae])")
+    ran = ttt("filter 'mover wins in 2' games.sgf --json")
+    assert [(record["source"]["game"], record["source"]["move"]) for record in ran.records] == [(2, 6)]
+    assert ttt("filter 'line(O)' games.sgf").code == 1
+    assert ttt("filter 'mover wins' games.sgf --each 0.05").code == 3
+
+
+def test_filter_does_not_grow_with_the_file(tmp_path):
+    def peak(rows):
+        lines = (
+            f"{n % 25},{(n % 25 + 1 + n // 25 % 12) % 25},{(n % 25 + 13 + n // 300) % 25}\n"
+            for n in range(rows)
+        )
+        (tmp_path / "boards.txt").write_text("".join(lines))
+        tracemalloc.start()
+        assert not list(filter_positions("O wins within 2", tmp_path / "boards.txt", game="5x5"))
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    peak(10)
+    assert peak(3000) < 1.1 * peak(600)
