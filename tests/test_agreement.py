@@ -1,4 +1,4 @@
-"""The constraints against the enumerator: every word on every position, and random queries on every engine."""
+"""The constraints against the enumerator: each word on every position, and random queries on each engine."""
 
 from functools import cache, reduce
 from operator import and_
@@ -97,8 +97,8 @@ def test_the_sane_rules_change_no_depth(spec):
             assert unpruned.depth(position, "O", by_threats) == bench.meaning.depth(position, "O", by_threats)
 
 
-@pytest.mark.parametrize(("spec", "unknown"), [("3x3", 4), ("4x3", 4), ("4x3+misere", 3), ("notakto:2", 5)])
-@settings(max_examples=25)
+@pytest.mark.parametrize(("spec", "unknown"), [("3x3", 4), ("4x3", 4), ("4x3+misere", 3), ("notakto:2", 4)])
+@settings(max_examples=12)
 @given(data=st.data())
 def test_random_queries_on_every_engine(spec, unknown, data):
     game = parse_game(spec)

@@ -76,7 +76,7 @@ def test_the_five_impossible_puzzles(ttt):
         ("verify start 'O wins' --game gomoku --timeout 0.5", 3, "no win within"),
         ("prove 'not O wins in 9' --game 4x4 --timeout 0", 0, "holds"),
         ("prove 'not O wins in 7' --game 4x4 --timeout 0.3", 3, "Unknown"),
-        ("count 'O wins in 4' --game 4x4 --engine sat --timeout 0.3", 3, "Unknown"),
+        ("count 'O wins in 4' --game 4x3 --engine sat --timeout 0.3", 3, "Unknown"),
         ("pairing --game 5x5", 0, "12 pairs"),
         ("pairing --game 4x4", 1, "no pairing"),
         ("pairing --plane 8", 1, "no pairing"),
@@ -98,7 +98,7 @@ def test_a_position_from_a_file_or_a_pipe(ttt, tmp_path):
     assert ttt("analyze - --json", stdin="0,2,8\n").records[0]["position"] == "O.X/.../..O X"
 
 
-@pytest.mark.parametrize("spec", ["3x3", "4x3", "gomoku", "qubic", "notakto:2", "30x4k4"])
+@pytest.mark.parametrize("spec", ["3x3", "4x3", "gomoku", "qubic", "notakto:2", "24x4k4", "30x4k4"])
 def test_a_drawn_board_pastes_back(ttt, spec):
     for position in open_positions(spec, [5], 3):
         drawing = ttt(["verify", str(position), "true", "--game", spec]).out.partition("It holds")[0]

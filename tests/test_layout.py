@@ -44,6 +44,7 @@ def test_the_public_names_exist():
 @pytest.mark.parametrize(("arguments", "needed"), [(["--help"], []), (["verify", "028", "O wins"], ["lark"])])
 def test_a_command_loads_only_the_libraries_that_it_needs(arguments, needed):
     heavy = ["lark", "pysat", "z3", "oxidd", "numpy", "numba", "jinja2", "distributed"]
-    script = f"import sys, ttt_logic.cli as c; c.invoke({arguments}); print([m for m in {heavy} if m in sys.modules])"
+    script = f"import sys, ttt_logic.cli as c; c.invoke({arguments}); "
+    script += f"print([m for m in {heavy} if m in sys.modules])"
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert ran.stdout.splitlines()[-1] == str(needed)

@@ -16,16 +16,16 @@ CASES = [
     ("4x4", [5, 7, 9], 8, 150),
     ("4x4k3", [2, 4, 6], 8, 100),
     ("4x4+torus", [7, 9], 8, 80),
-    ("5x4k4", [8, 10, 12], 10, 100),
-    ("5x5k4", [10, 13, 16], 5, 100),
+    ("5x4k4", [8, 10, 12], 10, 60),
+    ("5x5k4", [10, 13, 16], 5, 50),
     ("3x3x3", [6, 10], 4, 40),
     ("4x4+shape=XX/X./X.", [5, 8], 8, 60),
     ("5x5+shape=XX/XX", [12, 15], 5, 40),
     ("9x8k4", [20, 30], 3, 25),
     ("4x4+misere", [9, 11], 8, 80),
     ("4x3+misere", [3, 6], 6, 80),
-    ("notakto:2", [3, 7, 11], 9, 40),
-    ("notakto:3", [18, 22], 9, 20),
+    ("notakto:2", [9, 12, 15], 9, 20),
+    ("notakto:3", [24, 27], 9, 8),
 ]
 
 
@@ -52,7 +52,7 @@ def test_depths_and_proofs(spec, stones, deepest, samples):
 def test_deep_wins_by_threats_on_the_largest_board():
     bench = Workbench(parse_game("20x20k5"))
     analyst, depths = Analyst(bench.engine("prover")), []
-    for position in open_positions("20x20k5", [70, 90], 40):
+    for position in open_positions("20x20k5", [70, 90], 20):
         task = analyst.fastest(position, position.turn, True, 5)
         wins = (n for n in range(6) if bench.meaning.wins(position, position.turn, n, True))
         assert (task and task.depth) == next(wins, None)

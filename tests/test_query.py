@@ -11,7 +11,7 @@ from ttt_logic.query.printer import show
 from ttt_logic.query.words import RESERVED
 
 GAME = parse_game()
-TOKENS = [*sorted(RESERVED), *['(', ')', '{', '}', ',', ':', '=', '<', '+', '-', '0', '4', '9', 'a1', 'z9', '"O?"', '""', '#', '\n', 'é']]
+TOKENS = [*sorted(RESERVED), *"(){},:=<+-049#\né", "a1", "z9", '"O?"', '""']
 
 
 @pytest.mark.parametrize("spec", ["3x3", "5x4k3", "3x3x3", "notakto:2"])

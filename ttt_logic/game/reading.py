@@ -21,6 +21,7 @@ MAX_POSITION_LENGTH = 20_000
 """Room for the largest board, ruled or as indented JSON."""
 
 _RECORD = re.compile(r"[\s\ufeff]*+(?:```\w*+\s*+)?(?=\{)")
+_LAST_COLUMN_LETTERS = re.compile(r"\b(?:m +n +o|v +w +x)$", re.IGNORECASE)
 _CELL_SEPARATOR = re.compile(r"(?:\||[\s,;][^\s,;\])]?[,;]) +\Z")
 _PLAIN_TITLE = re.compile(r"\s*+#.*|[^\W\d]{2}(?:[^\W\d]| )*+#?\d*+\W*+")
 
@@ -83,7 +84,7 @@ def _split_last_mark(text: str) -> tuple[str, Player | None]:
     text = text.rstrip()
     if len(text) < 3 or text[-1] not in STONES or not text[-2].isspace() or not text[:-1].strip():
         return text, None
-    if _CELL_SEPARATOR.search(text[-40:-1]):
+    if _CELL_SEPARATOR.search(text[-40:-1]) or _LAST_COLUMN_LETTERS.search(text[-40:]):
         return text, None
     return text[:-2], STONES[text[-1]]
 

@@ -9,7 +9,7 @@ from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, image, notakto_class, symmetries
-from ttt_logic.logic.core import Core, Formula, Tally, Win
+from ttt_logic.logic.core import CONTENTS, Core, Formula, Tally, Win
 
 P = ParamSpec("P")
 R = TypeVar("R", bound="Rules")
@@ -244,14 +244,14 @@ class Rules(Core):
 
     def unchanged_by(self, symmetry: Permutation) -> Formula:
         def write() -> Formula:
-            pairs = {(min(pair), max(pair)) for pair in enumerate(symmetry)}
+            pairs = {(min(pair), max(pair)) for pair in enumerate(symmetry) if pair[0] != pair[1]}
             return self.all(self._same_content(*pair) for pair in sorted(pairs))
 
         return self.rule(("unchanged", symmetry), 0, write)
 
     @remembered
     def _same_content(self, one: int, two: int) -> Formula:
-        return self.all(self.same(self.holds(one, mark), self.holds(two, mark)) for mark in PLAYERS)
+        return self.any(self.cube(self.bits(1 << one | 1 << two, content)) for content in CONTENTS)
 
     def is_board(self, position: Position) -> Formula:
         return self.cube(self.board(position))

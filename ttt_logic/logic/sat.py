@@ -1,6 +1,7 @@
 """Searching and counting by SAT, over one circuit and one incremental solver."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, takewhile
 from math import prod
 from random import Random
 
@@ -17,11 +18,8 @@ from ttt_logic.support.errors import LimitError
 from ttt_logic.support.limits import MAX_CLAUSES
 
 _ALWAYS_FITS = 9
+_VARIED_MATCHES = 30  # later ones come as the solver finds them, which is far quicker
 _CONFLICTS_FOR_A_NEAR_MODEL = 300
-
-
-class TooLarge(LimitError):
-    """The formula was not built."""
 
 
 class Encoding:
@@ -39,7 +37,7 @@ class Encoding:
 
     def encode(self, query: Lowered) -> int:
         if self.lowering.game.cells > _ALWAYS_FITS and self.size(query) > MAX_CLAUSES:
-            raise TooLarge(f"the formula would have more than {MAX_CLAUSES:,} clauses")
+            raise LimitError(f"the formula would pass the limit of {MAX_CLAUSES:,} clauses; {self._remedy()}")
         circuit = self.circuit
         return circuit.any([circuit.all((circuit.turn(turn), self.literal(query[turn]))) for turn in PLAYERS])
 
@@ -48,6 +46,15 @@ class Encoding:
         pinned = self._pinned(formula)
         fixed = self.expansion.literal(self.lowering.cube(pinned))
         return self.circuit.all((fixed, self.expansion.literal(formula, pinned)))
+
+    def _remedy(self) -> str:
+        rules = self.lowering
+        depths = range(1, rules.longest + 1)
+        fitting = takewhile(lambda n: self.size({"O": rules.wins("O", "O", n)}) <= MAX_CLAUSES, depths)
+        return (
+            f"on {rules.game} one win of depth up to {max(fitting, default=0)} fits. Ask for less depth, "
+            "give words such as keys a depth beside them, fix cells with 'matches', or use --engine prover"
+        )
 
     def _pinned(self, formula: Formula) -> int:
         bits = pinned_cells(formula)
@@ -58,6 +65,7 @@ class SatSearch(Encoding):
     def __init__(self, lowering: Lowering, clock: Clock, make_solver: SolverFactory) -> None:
         super().__init__(lowering, clock)
         self.solver = make_solver(self.circuit, clock)
+        self._refused: dict[int, set[int]] = {}
 
     def matches(
         self, query: Lowered, rng: Random | None, distinct: bool = False, skip: Iterable[Position] = ()
@@ -69,7 +77,10 @@ class SatSearch(Encoding):
         self.solver.add([-switch, goal])
         for position in skip:
             self.bar(position, distinct, switch)
-        while found := self.nearest([switch], random_position(self.lowering.game, rng) if rng else None, rng):
+        for number in count():
+            target = random_position(self.lowering.game, rng) if rng and number < _VARIED_MATCHES else None
+            if not (found := self.nearest(switch, target, rng)):
+                return
             yield found
             self.bar(found, distinct, switch)
 
@@ -80,23 +91,25 @@ class SatSearch(Encoding):
         else:
             self.solver.add([-switch, *(-literal for literal in self.circuit.literals_of(position))])
 
-    def nearest(self, assumed: list[int], target: Position | None, rng: Random | None) -> Position | None:
+    def nearest(self, switch: int, target: Position | None, rng: Random | None) -> Position | None:
         """A model, or `None` if there is none. It keeps as much of `target` as the solver's cores allow."""
-        wishes = dict.fromkeys(self.circuit.literals_of(target)) if target else {}
-        rounds = 0
+        refused = self._refused.setdefault(switch, set())
+        literals = self.circuit.literals_of(target) if target else []
+        wishes, rounds = dict.fromkeys(literal for literal in literals if literal not in refused), 0
         while wishes and rng:
-            verdict = self.solver.solve([*assumed, *wishes], _CONFLICTS_FOR_A_NEAR_MODEL)
+            verdict = self.solver.solve([switch, *wishes], _CONFLICTS_FOR_A_NEAR_MODEL)
             if verdict:
                 return self.circuit.position_of(self.solver.model())
             blamed = list(wishes) if verdict is None else sorted(wishes.keys() & self.solver.core())
             if not blamed:
                 return None
+            refused.update(blamed if verdict is False and len(blamed) == 1 else ())
             # Give up more each round, so that a board far from any model costs few calls.
             rounds += 1
             share = (len(blamed) + 3) // 4 if verdict is None else 1 + len(blamed) * rounds * rounds // 256
             for literal in rng.sample(blamed, min(share, len(blamed))):
                 del wishes[literal]
-        return self.circuit.position_of(self.solver.model()) if self.solver.solve(assumed) else None
+        return self.circuit.position_of(self.solver.model()) if self.solver.solve([switch]) else None
 
     def satisfiable(self, literals: Sequence[int]) -> bool:
         return FALSE not in literals and bool(self.solver.solve(literals))

@@ -17,7 +17,7 @@ from ttt_logic.support.limits import allow_deep_recursion
 Verdict = bool | None
 FIRST_BUDGET = 3_000_000
 _LARGEST_WITHOUT_KERNELS = 9  # here the rules answer sooner than a kernel loads
-_WORK_PER_RULE, _WORK_PER_WIN = 2000, 600
+_WORK_PER_RULE, _WORK_PER_WIN = 2000, 3000
 _REMEMBERED = 500_000
 
 

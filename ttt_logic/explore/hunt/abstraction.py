@@ -8,6 +8,7 @@ from random import Random
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Player, other
+from ttt_logic.logic.circuit import TRUE
 from ttt_logic.logic.core import All, Choice, Formula, Not, Rule, Win
 from ttt_logic.logic.lowering import Lowered, Lowering
 from ttt_logic.logic.sat import SatSearch
@@ -15,9 +16,9 @@ from ttt_logic.logic.size import estimate_clauses
 from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.prover.judge import Judge
 
-_STATIC_CLAUSES, _WIN_CLAUSES = 1_000_000, 20_000
+_STATIC_CLAUSES, _WIN_CLAUSES = 1_000_000, 60_000
 _SHORT, _MOST_ATOMS = 2, 12
-_SHORT_WIN_CELLS = {1: 400, 2: 49}
+_CELLS_FOR_A_WIN_IN_2 = 100
 _WORK_TO_WIDEN = 300_000
 
 
@@ -28,14 +29,27 @@ class Abstraction:
         self._circuit, self._add = self._sat.circuit, self._sat.solver.add
         self._literals: dict[Formula, int] = {}
         self._free_wins: dict[Win, int] = {}
+        self._is_tight = False
         for turn in PLAYERS:
             self._add([-self._circuit.turn(turn), self._literal(query[turn])])
 
     def propose(self, near: Position | None, rng: Random) -> Position | None:
-        return self._sat.nearest([], near, rng)
+        return self._sat.nearest(TRUE, near, rng)
 
     def bar(self, position: Position, with_images: bool = False) -> None:
         self._sat.bar(position, with_images)
+
+    def tighten(self) -> None:
+        """Add the facts that pay in a long search, but would slow the start of a short one."""
+        if self._is_tight:
+            return
+        self._is_tight = True
+        for win, atom in self._free_wins.items():
+            self._bound_by_short_win(win, atom, 2)
+            if not self._rules.game.misere:
+                # Some line must be within reach; for a win by threats, within reach of a threat.
+                reach = min(win.moves, 1 + (win.player == win.turn)) if win.by_threats else win.moves
+                self._add([-atom, self._exact(self._rules.has_line_within(win.player, reach))])
 
     def learn(self, position: Position, rng: Random) -> None:
         """Carry the verdicts on this board's wins over to other boards.
@@ -104,33 +118,28 @@ class Abstraction:
 
     def _relate(self, win: Win, atom: int) -> None:
         """State what is known of a deep win without searching for it."""
-        rules, game = self._rules, self._rules.game
-        self._add([-atom, -self._exact(rules.over())])
-        for shorter in (2, 1):
-            short_win = rules.wins(win.player, win.turn, shorter, win.by_threats)
-            if shorter < win.moves and self._fits(short_win):
-                self._add([-self._exact(short_win), atom])
-                break
+        self._add([-atom, -self._exact(self._rules.over())])
+        self._bound_by_short_win(win, atom, 1)
         for known, known_atom in self._free_wins.items():
-            if known.turn == win.turn and known.player != win.player:
+            if known.turn != win.turn:
+                continue
+            if known.player != win.player:
                 self._add([-atom, -known_atom])
-            for (one, first), (two, second) in [
-                ((known, known_atom), (win, atom)),
-                ((win, atom), (known, known_atom)),
-            ]:
-                same_side = (one.turn, one.player) == (two.turn, two.player)
-                if same_side and one.moves <= two.moves and one.by_threats >= two.by_threats:
-                    self._add([-first, second])
-        if not game.misere:
-            # Some line must be within reach; for a win by threats, within reach of a threat.
-            reach = min(win.moves, 1 + (win.player == win.turn)) if win.by_threats else win.moves
-            self._add([-atom, self._exact(rules.has_line_within(win.player, reach))])
+            elif known.moves <= win.moves and known.by_threats >= win.by_threats:
+                self._add([-known_atom, atom])
+            elif win.moves <= known.moves and win.by_threats >= known.by_threats:
+                self._add([-atom, known_atom])
         self._free_wins[win] = atom
 
+    def _bound_by_short_win(self, win: Win, atom: int, moves: int) -> None:
+        short_win = self._rules.wins(win.player, win.turn, moves, win.by_threats)
+        if moves < win.moves and self._fits(short_win):
+            self._add([-self._exact(short_win), atom])
+
     def _fits(self, formula: Formula) -> bool:
-        if formula.effort > _SHORT or (
-            formula.effort and self._rules.game.cells > _SHORT_WIN_CELLS[formula.effort]
-        ):
+        if formula.effort > _SHORT:
+            return False
+        if formula.effort == 2 and self._rules.game.cells > _CELLS_FOR_A_WIN_IN_2:
             return False
         limit = _WIN_CLAUSES if formula.effort else _STATIC_CLAUSES
         return estimate_clauses(self._rules, [formula], limit, self._judge.clock) <= limit

@@ -17,7 +17,7 @@ from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, canonical, image
 from ttt_logic.logic.lowering import Lowering
-from ttt_logic.logic.sat import SatSearch, random_position
+from ttt_logic.logic.sat import Encoding, SatSearch, random_position
 from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.prover.judge import Judge
 from ttt_logic.query import tree
@@ -27,7 +27,7 @@ from ttt_logic.support.limits import MAX_CLAUSES
 Findings = Generator[Position | None, None, bool]
 """Matches, with `None` as a sign of life between them. It returns whether the search is complete."""
 _FIRST_BUDGET, _LARGEST_CLIMB_BUDGET = 1_000_000, 300_000_000
-_FIRST_PATIENCE = 400
+_FIRST_PATIENCE, _FAILURES_BEFORE_EXHAUSTING = 120, 3
 _WORK_PER_BOARD, _WORK_PER_PROPOSAL, _WORK_PER_CLAUSE = 10_000, 100_000, 500
 _REMEMBERED = 1_000_000
 
@@ -52,6 +52,7 @@ class Hunt:
         self._seen: set[tuple[int, int, str]] = set()
         self._unsettled: deque[tuple[Position, int]] = deque()
         self._budget, self._failures, self._overhead = _FIRST_BUDGET, 0, 0
+        self._barren = False
         self._last_aim: tuple[Goal | None, int] | None = None
 
     def matches(self) -> Iterator[Position | None]:
@@ -64,10 +65,16 @@ class Hunt:
                 self._failures, start = 0, None
             else:
                 self._failures += 1
-            if not found or not tidy:
-                share = (self._work() - climb_began) * min(self._failures, 8) // 8
-                if (yield from self._whole_formula(self._work() - began, share)):
-                    return
+            if not tidy or (not found and (self._barren or self._failures > _FAILURES_BEFORE_EXHAUSTING)):
+                self._abstraction.tighten()
+                # Climbs that see no win at all, or must find every match, will not end the search alone.
+                thorough = self._barren or not tidy
+                share = (self._work() - climb_began) * 2 ** min(self._failures, 6 if thorough else 1) // 8
+                share *= 4 if thorough else 1
+                if self._affords_whole_formula(self._work() - began):
+                    if (yield from self._whole_formula(share)):
+                        return
+                    share //= 8
                 yield from self._exhaust(share)
         while self._unsettled:
             yield from self._retry()
@@ -85,14 +92,16 @@ class Hunt:
         climb = Climb(
             self._judge, self._assessor, goal, aim, self._budget, self._rng, self._propose, self._is_new
         )
-        patience = _FIRST_PATIENCE * (1 + self._failures // 2) * (1 + aim // 6)
-        unknown = 0
+        patience = _FIRST_PATIENCE * (1 + min(self._failures, 12) // 3) * (1 + aim // 6)
+        patience //= 4 if self._request.every else 1
+        unknown, self._barren = 0, True
         for position, assessment in climb.run(start, self._symmetry_of(start), patience):
             self._count_board(assessment.depth if goal else None)
             if assessment.verdict and self._identity(position) not in self._given:
                 self._last_aim = goal, aim
                 return position
             unknown += assessment.verdict is None
+            self._barren &= assessment.depth is None or assessment.depth < aim - 2
             yield None
         if unknown > patience // 20:
             self._budget = min(2 * self._budget, _LARGEST_CLIMB_BUDGET)
@@ -132,25 +141,28 @@ class Hunt:
             self._unsettled.append((position, 4 * budget))
         return self._give(position) if verdict and self._identity(position) not in self._given else None
 
-    def _whole_formula(self, spent: int, share: int) -> Findings:
-        """Once the hunt has cost as much as the whole formula would, that formula gets a share of it."""
-        if self._whole is None:
-            search = SatSearch(self._rules, self._judge.clock, self._make_solver)
-            if self._whole_size is None:
-                self._whole_size = search.size(self._assessor.query)
-            if self._whole_size > MAX_CLAUSES // 2 or self._whole_size * _WORK_PER_CLAUSE > spent:
-                return False
-            search.solver.add([search.encode(self._assessor.query)])
+    def _affords_whole_formula(self, spent: int) -> bool:
+        """Once the hunt has cost as much as the whole formula would, that formula gets a share of the time."""
+        query, clock = self._assessor.query, self._judge.clock
+        if self._whole_size is None:
+            self._whole_size = Encoding(self._rules, clock).size(query, MAX_CLAUSES // 2)
+        if not self._whole and self._whole_size <= min(MAX_CLAUSES // 2, spent // _WORK_PER_CLAUSE):
+            self._whole = SatSearch(self._rules, clock, self._make_solver)
+            self._whole.solver.add([self._whole.encode(query)])
             for position in self._given.values():
-                search.bar(position, self._distinct)
-            self._whole = search
-        slices = 1 + share // (100 * self._whole.circuit.size + 1)
+                self._whole.bar(position, self._distinct)
+        return self._whole is not None
+
+    def _whole_formula(self, work: int) -> Findings:
+        whole = self._whole
+        assert whole is not None
+        slices = 1 + work // (30 * whole.circuit.size + 1)
         while slices:
-            verdict = self._whole.solver.solve([], conflicts=300)
+            verdict = whole.solver.solve([], conflicts=300)
             if verdict is False:
                 return True
             slices -= verdict is None
-            yield self._give(self._whole.circuit.position_of(self._whole.solver.model())) if verdict else None
+            yield self._give(whole.circuit.position_of(whole.solver.model())) if verdict else None
         return False
 
     def _tidied(self, position: Position, work: int) -> Position:
@@ -198,6 +210,7 @@ class Hunt:
         return self._rng.choice(kept) if kept else None
 
     def _is_new(self, position: Position) -> bool:
+        self._overhead += _WORK_PER_BOARD
         if len(self._seen) > _REMEMBERED:
             self._seen.clear()
         known = len(self._seen)

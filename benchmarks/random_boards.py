@@ -1,0 +1,142 @@
+"""The large-board search against random boards that the same prover judges.
+
+The baseline is given every advantage: its boards meet the query's static conditions by construction, it
+gives up on hard boards, and it runs at the best of several densities, chosen in a trial run that is not
+counted. Where it finds nothing, its time is a lower bound.
+
+Usage: python benchmarks/random_boards.py [SECONDS FOR EACH BASELINE]
+"""
+
+import random
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from timing import heading, row, warm_up
+
+import ttt_logic as ttt
+from ttt_logic.explore.hunt.goal import Assessor, goals_of
+from ttt_logic.explore.workbench import Workbench
+from ttt_logic.game.symmetry import basic_symmetries, canonical
+
+RESULTS, SEEDS, BUDGET = 3, range(1, 11), 4_000_000
+
+
+@dataclass
+class Row:
+    game: str
+    query: str
+    densities: list[tuple[int, int]]
+    """Stones of O and of X."""
+    avoid: Callable[[ttt.Game], list[int]] = lambda game: []
+
+
+ROWS = [
+    Row(
+        "5x5k4",
+        "turn = O and O wins in 6 and keys = 1 and quiet",
+        [(1, 1), (2, 2), (2, 3), (3, 3), (3, 4), (4, 5)],
+    ),
+    Row(
+        "7x7k4",
+        "symmetric and turn = O and O wins in 5 and keys = 1 and quiet",
+        [(2, 2), (2, 4), (2, 6), (3, 6), (4, 8), (4, 12)],
+    ),
+    Row(
+        "9x9k5",
+        "turn = O and O wins in 5 and keys = 1 and quiet",
+        [(5, 3), (7, 7), (9, 9), (11, 12), (13, 16), (15, 22)],
+    ),
+    Row(
+        "gomoku",
+        "reachable and turn = O and O wins by threats in 12 and keys by threats = 1",
+        [(n, n) for n in (28, 34, 40, 46, 52, 60)],
+    ),
+    Row(
+        "gomoku",
+        "turn = O and stones(O) = 12 and stones(X) = 12 and stones(center) = 0 "
+        "and O wins by threats in 11 and keys by threats = 1",
+        [(12, 12)],
+        lambda game: game.grid.center(),
+    ),
+]
+
+
+def random_board(
+    game: ttt.Game, allowed: list[int], symmetric: bool, density: tuple[int, int], rng: random.Random
+) -> ttt.Position:
+    cells = rng.sample(allowed, sum(density))
+    mirror = rng.choice(basic_symmetries(game)) if symmetric else range(game.cells)
+    stones = [0, 0]
+    for side, wanted in enumerate(density):
+        while cells and stones[side].bit_count() < wanted:
+            cell = cells.pop()
+            while not (stones[0] | stones[1]) >> cell & 1:
+                stones[side], cell = stones[side] | 1 << cell, mirror[cell]
+    return ttt.Position(game, stones[0], stones[1], "O")
+
+
+def baseline(case: Row, density: tuple[int, int], seconds: float, seed: int) -> tuple[float, int, int]:
+    """Like a search, it starts cold and stops at `RESULTS` classes.
+
+    It gives the time, the classes found, and the near misses, which rank the densities that find none.
+    """
+    started, bench, rng = time.perf_counter(), Workbench(ttt.parse_game(case.game)), random.Random(seed)
+    condition = bench.parse(case.query)
+    assessor, (goal,) = Assessor(bench.lowering, bench.judge, condition), goals_of(condition, "O", 200)
+    cells = [cell for cell in range(bench.game.cells) if cell not in case.avoid(bench.game)]
+    found, near = set(), 0
+    while len(found) < RESULTS and time.perf_counter() < started + seconds:
+        board = random_board(bench.game, cells, "symmetric" in case.query, density, rng)
+        assessment = assessor.assess(board, goal, goal.depths[0], BUDGET, bar=0)
+        found |= {canonical(board)} if assessment.verdict else set()
+        near += (assessment.depth or 0) >= goal.depths[0] - 3
+    return time.perf_counter() - started, len(found), near
+
+
+def best_density(case: Row, seconds: float) -> tuple[int, int]:
+    def merit(density: tuple[int, int]) -> tuple[float, int]:
+        spent, found, near = map(
+            sum, zip(*(baseline(case, density, seconds / 3, -n) for n in range(1, 4)), strict=True)
+        )
+        return found / spent, near
+
+    return max(case.densities, key=merit) if len(case.densities) > 1 else case.densities[0]
+
+
+def ours(case: Row) -> tuple[float, float]:
+    """Seconds of search and of check for each result."""
+    timings = []
+    for seed in SEEDS:
+        found = ttt.search(case.query, game=case.game, limit=RESULTS, distinct=True, seed=seed)
+        assert len(list(found)) == RESULTS
+        timings.append(found.summary.timing)
+    results = RESULTS * len(SEEDS)
+    return sum(timing.search for timing in timings) / results, sum(
+        timing.check for timing in timings
+    ) / results
+
+
+def main(seconds: float) -> None:
+    warm_up()
+    heading("game", "query", "search, s each", "check, s each", "best O+X", "random, s each", "times faster")
+    for case in ROWS:
+        search, check = ours(case)
+        best = best_density(case, seconds / 10)
+        runs = [baseline(case, best, seconds / len(SEEDS), seed) for seed in SEEDS]
+        spent, found, _ = map(sum, zip(*runs, strict=True))
+        bound, each = "" if found else "> ", spent / max(found, 1)
+        row(
+            case.game,
+            f"`{case.query}`",
+            search,
+            check,
+            f"{best[0]}+{best[1]}",
+            f"{bound}{each:.3g}",
+            f"{bound}{each / search:.3g}",
+        )
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]) if sys.argv[1:] else 60)
