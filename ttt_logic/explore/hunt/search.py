@@ -142,7 +142,7 @@ class Hunt:
         return self._give(position) if verdict and self._identity(position) not in self._given else None
 
     def _affords_whole_formula(self, spent: int) -> bool:
-        """Once the hunt has cost as much as the whole formula would, that formula gets a share of the time."""
+        """Once the hunt has cost as much as the whole formula would, that formula shares the time."""
         query, clock = self._assessor.query, self._judge.clock
         if self._whole_size is None:
             self._whole_size = Encoding(self._rules, clock).size(query, MAX_CLAUSES // 2)
