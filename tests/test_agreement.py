@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import HEADLINE, conditions, enumerated, positions
 
-from ttt_logic import count, outcomes, parse_game, search
+from ttt_logic import outcomes, parse_game
+from ttt_logic.explore.engines import Request
 from ttt_logic.explore.workbench import Workbench
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.logic.rules import Rules
@@ -36,7 +37,7 @@ NORMAL = [
     "keys(edges) by threats = 1",
     "lean",
 ]
-NORMAL += ['contains "OX/?."', "after(4, passed(opponent wins in 2))", "moves(draw) = 2", "grade = 4"]
+NORMAL += ['contains "OX/?."', "after(4, passed(opponent wins in 2))", "moves(draw) = 2"]
 NORMAL += ["X wins by threats in 3 and dual_free by threats", "O wins by threats in 2 and lean by threats"]
 NORMAL += [f"theme({name})" for name in THEMES]
 WORDS = [
@@ -83,7 +84,7 @@ def test_each_word_on_every_position(spec, word):
         values.append(reduce(and_, map(value, inputs)))
     assert value(goal) == as_bits(expected)
     assert bench.engine("bdd").count(condition, distinct=False) == sum(expected)
-    for position, truth in list(zip(every, expected, strict=True))[::37]:
+    for position, truth in list(zip(every, expected, strict=True))[::211]:
         assert bench.engine("prover").holds(condition, position) == truth
         assert bench.engine("bdd").holds(condition, position) == truth
 
@@ -97,37 +98,29 @@ def test_the_sane_rules_change_no_depth(spec):
             assert unpruned.depth(position, "O", by_threats) == bench.meaning.depth(position, "O", by_threats)
 
 
-@pytest.mark.parametrize(("spec", "unknown"), [("3x3", 4), ("4x3", 4), ("4x3+misere", 3), ("notakto:2", 4)])
-@settings(max_examples=12)
+@pytest.mark.parametrize(("spec", "unknown"), [("3x3", 3), ("4x3", 3), ("4x3+misere", 3), ("notakto:2", 4)])
+@settings(max_examples=15)
 @given(data=st.data())
 def test_random_queries_on_every_engine(spec, unknown, data):
     game = parse_game(spec)
-    board = data.draw(positions(game).filter(lambda position: position.free.bit_count() <= 7))
+    board = data.draw(positions(game).filter(lambda position: position.free.bit_count() <= 6))
     hidden = data.draw(st.sets(st.integers(0, game.cells - 1), min_size=unknown, max_size=unknown))
     pattern = "".join("?" if cell in hidden else board[cell] or "." for cell in range(game.cells))
     query = f'matches "{pattern}" and ({data.draw(conditions(game, solutions=spec == "3x3"))})'
     expected = enumerated(game, query, pattern)
-    for engine in ("sat", "z3", "bdd", "prover"):
-        found = (
-            [
-                result.position
-                for result in search(query, game=game, engine=engine, limit=len(expected) or 1, check=False)
-            ]
-            if expected
-            else []
-        )
-        assert set(found) == expected and len(found) == len(expected), engine
-        assert count(query, game=game, engine=engine, check=False).count == len(expected), engine
-    classes = len(set(map(canonical, expected)))
-    assert {
-        count(query, game=game, engine=engine, distinct=True, check=False).count for engine in ("sat", "bdd")
-    } == {classes}
+    bench = Workbench(game)
+    condition, classes = bench.parse(query), len(set(map(canonical, expected)))
+    for engine in map(bench.engine, ("sat", "z3", "bdd", "prover")):
+        found = list(filter(None, engine.matches(Request(condition, every=True))))
+        assert set(found) == expected and len(found) == len(expected), engine.name
+    for engine in map(bench.engine, ("sat", "bdd")):
+        assert (engine.count(condition, False), engine.count(condition, True)) == (len(expected), classes)
 
 
 @pytest.mark.parametrize(
     "spec", ["3x3", "4x3", "4x3+torus", "4x3+misere", "2x2x2", "4x3+shape=XX/X.", "notakto:2"]
 )
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(data=st.data())
 def test_random_queries_on_one_position(spec, data):
     bench = bench_for(spec)

@@ -17,7 +17,9 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
 
 
 @pytest.fixture
@@ -28,16 +30,29 @@ def ttt(ttt, tmp_path):
 
 @each_page
 def test_examples(ttt, tmp_path, page):
-    assert set(re.findall(r"^```(\w+)", page.read_text(encoding="utf-8"), re.MULTILINE)) <= {"console", "pycon", "ttt", "json", "text", "sh"}
-    for command, shown in re.findall(r"^\$ ttt (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE):
+    assert set(re.findall(r"^```(\w+)", page.read_text(encoding="utf-8"), re.MULTILINE)) <= {
+        "console",
+        "pycon",
+        "ttt",
+        "json",
+        "text",
+        "sh",
+    }
+    for command, shown in re.findall(
+        r"^\$ ttt (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE
+    ):
         ran = ttt(command)
         assert ran.code in (0, 1), ran
-        assert doctest.OutputChecker().check_output(shown, ran.out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE), ran.out
+        assert doctest.OutputChecker().check_output(
+            shown, ran.out, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        ), ran.out
     for command, language in (("run", "ttt"), ("check", "json")):
         for text in blocks(page, language):
             (tmp_path / "example").write_text(text)
             assert (ran := ttt([command, "example"])).code == 0, ran
-    session = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
+    session = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0
+    )
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session).failed == 0
 
 
@@ -70,7 +85,9 @@ def test_the_readmes_picture_is_the_toolkits():
     assert (ROOT / "docs" / "gomoku.svg").read_text(encoding="utf-8") == picture
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "queries" / "finds").glob("*.jsonl")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "queries" / "finds").glob("*.jsonl")), ids=lambda path: path.name
+)
 def test_the_finds_are_what_they_say(ttt, path):
     for record in map(json.loads, path.read_text().splitlines()):
         claim = f"({record['query']}) and O wins{' by threats' * record['by_threats']} in {record['depth']}"

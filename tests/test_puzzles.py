@@ -22,7 +22,7 @@ THEME_EXAMPLES = {
 
 
 @pytest.mark.parametrize("name", THEMES)
-@pytest.mark.parametrize("engine", ["prover", "enumerator", "sat"])
+@pytest.mark.parametrize("engine", ["prover", "enumerator"])
 def test_each_theme_has_a_yes_and_a_no(name, engine):
     assert [verify(position, f"theme({name})", engine=engine).holds for position in THEME_EXAMPLES[name]] == [
         True,

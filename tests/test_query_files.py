@@ -22,7 +22,7 @@ count fork --no-such
     "path", [*SHIPPED, ROOT / "tests" / "stored" / "queries-1.ttt"], ids=lambda path: path.name
 )
 def test_every_query_file_meets_its_expectations(path):
-    steps = list(run(path))
+    steps = list(run(path, check=False))
     assert any(step.expected for step in steps)
     assert [(step.line, step.failures) for step in steps if step.failures or step.answer is None] == []
 

@@ -51,7 +51,7 @@ class BddSearch:
     def matches(
         self, query: Lowered, rng: Random, distinct: bool = False, skip: Iterable[Position] = ()
     ) -> Iterator[Position]:
-        left = self._guarded(lambda: {turn: self._build(query[turn]) for turn in PLAYERS})
+        left = self._guarded(lambda: {turn: self._build(query[turn]) & self._boards for turn in PLAYERS})
 
         def bar(position: Position) -> None:
             images = self._build(self._lowering.is_image_of(position)) if distinct else self._board(position)
@@ -164,7 +164,6 @@ class BddSearch:
 
     def _pick(self, boards: BDDFunction, turn: Player, rng: Random) -> Position:
         position = Position(self._game, 0, 0, turn)
-        boards &= self._boards
         for cell in range(self._game.cells):
             free, taken = self._branches(boards, 2 * cell)
             o, x = self._branches(taken, 2 * cell + 1)

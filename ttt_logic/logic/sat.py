@@ -31,8 +31,8 @@ class Encoding:
         self.expansion = Expansion(lowering, self.circuit, clock)
 
     def size(self, query: Lowered, limit: int = MAX_CLAUSES) -> int:
-        formulas = [formula for formula in query.values() if formula is not self.lowering.false]
-        pinned = min(map(self._pinned, formulas), key=int.bit_count, default=0)
+        formulas = list(filter(self._is_possible, query.values()))
+        pinned = min(map(pinned_cells, formulas), key=int.bit_count, default=0)
         return estimate_clauses(self.lowering, formulas, limit, self.clock, pinned)
 
     def encode(self, query: Lowered) -> int:
@@ -43,9 +43,15 @@ class Encoding:
 
     def literal(self, formula: Formula) -> int:
         """The cells that the formula fixes are folded into the rest of it."""
-        pinned = self._pinned(formula)
+        if not self._is_possible(formula):
+            return FALSE
+        pinned = pinned_cells(formula)
         fixed = self.expansion.literal(self.lowering.cube(pinned))
         return self.circuit.all((fixed, self.expansion.literal(formula, pinned)))
+
+    def _is_possible(self, formula: Formula) -> bool:
+        """False if it is plainly false, or fixes a cell in two ways."""
+        return self.lowering.false not in (formula, self.lowering.cube(pinned_cells(formula)))
 
     def _remedy(self) -> str:
         rules = self.lowering
@@ -55,10 +61,6 @@ class Encoding:
             f"on {rules.game} one win of depth up to {max(fitting, default=0)} fits. Ask for less depth, "
             "give words such as keys a depth beside them, fix cells with 'matches', or use --engine prover"
         )
-
-    def _pinned(self, formula: Formula) -> int:
-        bits = pinned_cells(formula)
-        return 0 if self.lowering.cube(bits) is self.lowering.false else bits
 
 
 class SatSearch(Encoding):

@@ -89,7 +89,7 @@ class Enumerator:
         if key not in self._wins:
             self.step()
             if by_threats and not attacking and not self._threats(theirs, mine):
-                return False
+                return self._wins.setdefault(key, False)
 
             def attacker_wins_after(cell: int) -> bool:
                 if self._ends_game(mine, cell):
