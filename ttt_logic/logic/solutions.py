@@ -96,8 +96,10 @@ class Solutions(Rules):
                 self.wins(mover, mover, depth - 2, by_threats),
                 self.dual_free(Task(mover, depth - 1, by_threats)),
             )
+            # Against a threat, only a block can be a longest defence.
+            replies = [self.threat(mover, cell) if by_threats else self.open(cell) for cell in self.cells]
             sound = self.all(
-                self.implies(self.open(cell), self.play(cell, other(mover), answered)) for cell in self.cells
+                self.implies(replies[cell], self.play(cell, other(mover), answered)) for cell in self.cells
             )
             follow_ups = (
                 self.implies(self.wins_with(task, cell), self.play(cell, mover, sound)) for cell in self.cells

@@ -53,11 +53,8 @@ class Referee:
         if not misere and (wins := after.threats(after.turn)):
             return Answer("loses", wins[0])
         blocks = [] if misere else after.threats(task.winner)
-        replies = [
-            reply
-            for reply in dict.fromkeys(blocks + self._likely(position))
-            if reply != cell and after.playable >> reply & 1
-        ]
+        legal = after.playable
+        replies = [reply for reply in dict.fromkeys(blocks + self._likely(position)) if legal >> reply & 1]
         if task.by_threats:
             return Answer("fails" if blocks else "no_threat", replies[0])
         if position.game.cells <= _CELLS_JUDGED_IN_FULL:
