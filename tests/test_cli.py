@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from samples import HEADLINE, TTT, open_positions
 
 from ttt_logic import parse_position
+from ttt_logic.cli import invoke
 
 
 def test_the_five_impossible_puzzles(ttt):
@@ -78,6 +79,14 @@ def test_the_five_impossible_puzzles(ttt):
         ("prove 'not O wins in 7' --game 4x4 --timeout 0.3", 3, "Unknown"),
         ("count 'O wins in 4' --game 4x3 --engine sat --timeout 0.3", 3, "Unknown"),
         ("pairing --game 5x5", 0, "12 pairs"),
+        ("pairing --game 5x5 --engine sat", 0, "12 pairs"),
+        ("pairing --engine bdd", 2, "the sat engine does"),
+        ("export true --format dimacs --engine auto --json", 0, '{"text": "c game'),
+        ("export 'O wins' --game 20x20k5 --format qdimacs --timeout 0", 3, "Unknown"),
+        ("draw 028 --json -o board.svg", 0, '{"file": "board.svg"}'),
+        ("draw h8 --game gomoku --solution --timeout 0.2", 3, "no forced win"),
+        ("search true -o -", 2, "name a file"),
+        ("play --game 2x2", 0, "Puzzle 1"),
         ("pairing --game 4x4", 1, "no pairing"),
         ("pairing --plane 8", 1, "no pairing"),
         ("pairing --plane 9", 0, "8x8 tile"),
@@ -86,6 +95,23 @@ def test_the_five_impossible_puzzles(ttt):
 def test_exit_code_and_message(ttt, command, code, text):
     ran = ttt(command)
     assert (ran.code, text in ran.out + ran.err) == (code, True), ran
+
+
+def test_a_long_query_heeds_the_timeout(ttt):
+    assert ttt(["count", " or ".join(["stones = 1"] * 5000), "--timeout", "0"]).code == 3
+
+
+@pytest.mark.parametrize("command", ["verify - true", "play 028"])
+def test_a_closed_standard_input_is_bad_input(monkeypatch, command):
+    monkeypatch.setattr("sys.stdin", None)
+    assert invoke(command.split()) == 2
+
+
+@pytest.mark.parametrize("command", ["book kept -o kept", "solve kept --proof ./kept"])
+def test_an_input_is_never_overwritten(ttt, tmp_path, command):
+    text = "028\n" if "book" in command else "#positions a\n#times t\n#blackturns t\n#blackwins a\n"
+    (tmp_path / "kept").write_text(text)
+    assert (ttt(command).code, (tmp_path / "kept").read_text()) == (2, text)
 
 
 def test_unknown_is_null(ttt):

@@ -86,6 +86,13 @@ def test_deep_gomoku_puzzles_differ_and_have_proofs(tmp_path):
         assert verify(result.position, GOMOKU, check=False).holds
 
 
+@pytest.mark.parametrize("win", ["O wins in 3 and key(a1)", "O wins by threats in 6 and key(i9) by threats"])
+def test_the_climb_is_steered_to_a_named_key(win):
+    found = search(f"turn = O and {win}", game="9x9k5", limit=2, check=False)
+    assert len(list(found)) == 2
+    assert found.summary.effort.boards < 5000
+
+
 def test_a_seed_gives_the_same_results():
     def found(seed):
         return list(

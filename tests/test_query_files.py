@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import ROOT
 
-from ttt_logic import InputError, run
+from ttt_logic import InputError, parse_game, run
 from ttt_logic.query.script import parse_script
 
 SHIPPED = sorted((ROOT / "queries").glob("*.ttt"))
@@ -42,6 +42,8 @@ def test_every_query_file_meets_its_expectations(path):
             2,
             "line 4, column 3: unknown word 'wonn'; did you mean 'won'",
         ),
+        ("let\xa0won\xa0= O wins\nverify\xa0028: won", 0, "1 expectations met"),
+        ("# nothing", 2, "no commands"),
         ("cuont true", 2, "did you mean 'count'"),
         (
             "count true --distinkt",
@@ -91,4 +93,4 @@ def test_failures_and_errors(ttt, tmp_path, text, code, message):
 )
 def test_any_text_is_a_script_or_is_refused(words):
     with suppress(InputError):
-        assert all(statement.line >= 1 for statement in parse_script(" ".join(words), "file"))
+        assert all(statement.line >= 1 for statement in parse_script(" ".join(words), "file", parse_game()))

@@ -20,12 +20,14 @@ from ttt_logic.cli.options import (
     exit_code,
     game_options,
     json_option,
+    only_engine,
     solving_options,
     timeout_option,
     ttt,
+    with_game,
 )
-from ttt_logic.cli.terminal import note, progress, show, show_json
-from ttt_logic.support.errors import InputError, LimitError
+from ttt_logic.cli.terminal import note, progress, show, show_document, show_json
+from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import file_error, require_writable, write_text
 
 _BOARDS_SHOWN = 12
@@ -50,6 +52,7 @@ def _each_file(files: Iterable[str], handle: Callable[[str], int]) -> int:
 
 @ttt.command(short_help="Run query files, and check what they expect.")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@game_options
 @engine_option
 @check_option
 @timeout_option
@@ -59,12 +62,12 @@ def run(files: tuple[str, ...], as_json: bool, **options: Any) -> int:
 
     \b
     Example:
-      ttt run queries/article.ttt
+      ttt run queries/01-first-steps.ttt
     """
 
     def run_file(file: str) -> int:
         met = failed = unknown = 0
-        for step in ttt_logic.run(file, **options):
+        for step in ttt_logic.run(file, **with_game(options)):
             (show_json if as_json else _show_step)(step)
             failed, unknown = failed + len(step.failures), unknown + (step.answer is None)
             met += 0 if step.answer is None else len(step.expected) - len(step.failures)
@@ -132,20 +135,16 @@ def check(files: tuple[str, ...], timeout: float | None, as_json: bool) -> int:
 @click.option(
     "--proof", metavar="PATH", help="Write Black's strategy: to this file, or for several into this folder."
 )
-@engine_option
+@only_engine("prover")
 @timeout_option
 @json_option
-def solve(
-    files: tuple[str, ...], proof: str | None, engine: str, timeout: float | None, as_json: bool
-) -> int:
+def solve(files: tuple[str, ...], proof: str | None, timeout: float | None, as_json: bool) -> int:
     """Decide whether Black can force a winning set in each file. --timeout is for each.
 
     \b
     Example:
       ttt solve queries/tile.pg
     """
-    if engine not in ("auto", "prover"):
-        raise LimitError(f"the {engine} engine does not take .pg files; the prover does")
     folder = Path(proof) if proof and (len(files) > 1 or Path(proof).is_dir()) else None
     if folder:
         if len({Path(file).stem for file in files}) < len(set(files)):
@@ -181,8 +180,12 @@ def solve(
 @click.option("--position", help="Ask about this position only. For qdimacs it is the start by default.")
 @click.option("-o", "--output", metavar="FILE", help="Write here instead of to standard output.")
 @game_options
+@only_engine("sat")
 @timeout_option
-def export(condition: str, form: str, position: str | None, output: str | None, **options: Any) -> int:
+@json_option
+def export(
+    condition: str, form: str, position: str | None, output: str | None, as_json: bool, **options: Any
+) -> int:
     """Write CONDITION as a formula, with comments that map its variables to cells.
 
     \b
@@ -197,8 +200,7 @@ def export(condition: str, form: str, position: str | None, output: str | None, 
         text = ttt_logic.export(argument_text(condition), form, position=board, **options)
     if output:
         write_text(output, text)
-    else:
-        click.echo(text, nl=False)
+    show_document(text, output, as_json)
     return 0
 
 

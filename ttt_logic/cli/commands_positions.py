@@ -14,6 +14,7 @@ from ttt_logic.cli.options import (
     exit_code,
     game_options,
     json_option,
+    only_engine,
     solving_options,
     timeout_option,
     ttt,
@@ -133,6 +134,7 @@ def outcomes(position: str, as_json: bool, **options: Any) -> int:
 @ttt.command(short_help="Find a pairing that blocks every line.")
 @click.option("--plane", type=int, metavar="K", help="For K in a row on the unbounded board.")
 @game_options
+@only_engine("sat")
 @timeout_option
 @json_option
 def pairing(

@@ -9,8 +9,8 @@ import click
 
 import ttt_logic
 from ttt_logic.cli.commands_positions import read_position
-from ttt_logic.cli.options import game_options, timeout_option, ttt
-from ttt_logic.cli.terminal import note, progress, show
+from ttt_logic.cli.options import game_options, json_option, only_engine, standard_input, timeout_option, ttt
+from ttt_logic.cli.terminal import note, progress, show, show_document
 from ttt_logic.support.errors import InputError, suggestion
 
 _WORDS = ("hint", "undo", "solution", "next", "quit")
@@ -22,6 +22,7 @@ _HELP = "Type a cell to play it, or hint, undo, solution, next or quit; the firs
 @click.option("--where", metavar="CONDITION", help="The kind of puzzle to deal, such as 'grade >= 4'.")
 @click.option("--seed", type=int, metavar="S", help="Deal the same puzzle again.")
 @game_options
+@only_engine("prover")
 @timeout_option
 def play(position: str | None, **options: Any) -> int:
     """Play POSITION against the longest defence. A result file plays as a set; with neither, one is dealt.
@@ -78,7 +79,7 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
         click.echo(
             "Undo, or try another move> " if attempt.failed else f"Win in {attempt.moves_left}> ", nl=False
         )
-        line = sys.stdin.buffer.readline().decode(errors="replace")
+        line = standard_input().readline().decode(errors="replace")
         typed = line.strip().strip("\ufeff").lower()
         if not line or not sys.stdin.isatty():
             click.echo(typed)
@@ -108,8 +109,10 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
 @click.option("-o", "--output", metavar="OUT.html", required=True, help="The page to write.")
 @click.option("--title", default="Puzzles", help="The page's heading.")
 @game_options
+@only_engine("prover")
 @timeout_option
-def book(file: str, output: str, **options: Any) -> int:
+@json_option
+def book(file: str, output: str, as_json: bool, **options: Any) -> int:
     """Make one offline page of the puzzles in FILE, easiest first.
 
     \b
@@ -118,6 +121,7 @@ def book(file: str, output: str, **options: Any) -> int:
     """
     with progress():
         html = ttt_logic.book(file, output, **options)
+    show_document(html, output, as_json)
     note(f"Wrote {output} ({len(html.encode()) / 1000:,.0f} kB).")
     return 0
 
@@ -128,8 +132,10 @@ def book(file: str, output: str, **options: Any) -> int:
 @click.option("--solution", is_flag=True, help="Number the moves of the fastest win.")
 @click.option("--caption", help="The text under the board; '' for none.")
 @game_options
+@only_engine("prover")
 @timeout_option
-def draw(position: str, output: str | None, **options: Any) -> int:
+@json_option
+def draw(position: str, output: str | None, as_json: bool, **options: Any) -> int:
     """Draw POSITION as an SVG picture.
 
     \b
@@ -138,6 +144,5 @@ def draw(position: str, output: str | None, **options: Any) -> int:
     """
     with progress():
         picture = ttt_logic.draw(read_position(position, options), output, **options)
-    if output is None:
-        click.echo(picture, nl=False)
+    show_document(picture, output, as_json)
     return 0

@@ -3,11 +3,11 @@
 import re
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import click
 
-from ttt_logic.support.errors import InputError
+from ttt_logic.support.errors import InputError, LimitError
 from ttt_logic.support.files import decode, read_text
 
 EXIT_REFUTED, EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_INTERRUPTED = 1, 2, 3, 130
@@ -91,6 +91,29 @@ def engine_option(function: F) -> F:
     )
 
 
+def only_engine(name: str) -> Callable[[F], F]:
+    """`--engine`, for a job that just one engine can take."""
+
+    def require(context: click.Context, option: click.Parameter, asked: str) -> None:
+        if asked.lower() not in ("auto", name):
+            raise LimitError(f"the {asked} engine cannot take this job; the {name} engine does")
+
+    return click.option(
+        "--engine",
+        default="auto",
+        metavar=f"auto|{name}",
+        callback=require,
+        expose_value=False,
+        help="Only this engine does the job.",
+    )
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return sys.stdin.buffer
+
+
 def check_option(function: F) -> F:
     return click.option(
         "--check/--no-check", default=True, help="Confirm the answer independently (default)."
@@ -111,7 +134,7 @@ def argument_text(argument: str) -> str:
     """A position or a query as given, or from `@FILE`, or from standard input for `-`."""
     if argument != "-":
         return read_text(argument[1:], _LONGEST_ARGUMENT) if argument.startswith("@") else argument
-    data = sys.stdin.buffer.read(_LONGEST_ARGUMENT + 1)
+    data = standard_input().read(_LONGEST_ARGUMENT + 1)
     if len(data) > _LONGEST_ARGUMENT:
         raise InputError(f"standard input is larger than the limit of {_LONGEST_ARGUMENT:,} bytes")
     return decode(data, "standard input")

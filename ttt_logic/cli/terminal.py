@@ -51,6 +51,14 @@ def show_json(value: Any, **extra: object) -> None:
     show(json.dumps({**_plain(value), **extra}))
 
 
+def show_document(text: str, file: str | None, as_json: bool) -> None:
+    """A file's text, unless it has been written to `file`."""
+    if as_json:
+        show_json({"file": file} if file else {"text": text})
+    elif not file:
+        click.echo(text, nl=False)
+
+
 def _plain(value: Any) -> Any:
     from ttt_logic.game.position import Position
 

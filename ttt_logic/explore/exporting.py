@@ -40,7 +40,9 @@ def export(
     bench = Workbench(start.game if start else parse_game(game or "3x3", first), clock=Clock(timeout))
     query = bench.parse(condition)
     if format == "qdimacs":
-        return _qdimacs(start or Position.start(bench.game), query, bench.show(query))
+        return bench.clock.abandoning(
+            lambda: _qdimacs(start or Position.start(bench.game), query, bench.show(query))
+        )
     if start:
         marks = "".join(start[cell] or "." for cell in range(bench.game.cells))
         query = conjoin(tree.Matches(marks), tree.Turn(start.turn), query)

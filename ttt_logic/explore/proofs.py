@@ -180,7 +180,7 @@ def _follow(claim: Claim, text: str, field: Field, clock: Clock) -> ProofCheck:
         visited = check_strategy(claim, field("nodes", list), field("root", int), clock)
     except Invalid as flaw:
         return ProofCheck(False, text, str(flaw))
-    return ProofCheck(True, text, f"every defence is answered, in {visited:,} positions")
+    return ProofCheck(True, text, f"every defence is answered, in {visited:,} position{'s' * (visited != 1)}")
 
 
 def _check_refutation(field: Field, clock: Clock) -> ProofCheck:
@@ -191,7 +191,7 @@ def _check_refutation(field: Field, clock: Clock) -> ProofCheck:
     if not cnf.startswith(f"c game: {game}\nc first: {field('first', str)}\nc query: {query}\n"):
         return ProofCheck(False, text, "the CNF was written for another game or query")
     try:
-        report = clock.wait_for(lambda: dratify.check_proof(dratify.parse_dimacs(cnf), drat), lambda: None, 0)
+        report = clock.abandoning(lambda: dratify.check_proof(dratify.parse_dimacs(cnf), drat))
     except (ValueError, IndexError, OverflowError, MemoryError) as error:
         return ProofCheck(False, text, f"the CNF or the DRAT proof cannot be read: {error}")
     if not (report.ok and report.reached_empty):

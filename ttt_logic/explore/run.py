@@ -80,6 +80,10 @@ class Run:
         )
         if outputs.strategies is not None:
             self._prepare_folder(Path(outputs.strategies))
+            if any("proof" not in record for record in self._kept.values()):
+                bench.notes.append(
+                    "Results that were already in the file get no proof; verify --proof writes one."
+                )
 
     def results(self) -> Generator[Result, None, None]:
         try:

@@ -13,6 +13,8 @@ from ttt_logic.explore.pairings import pairing
 from ttt_logic.explore.searching import search
 from ttt_logic.explore.solving import solve
 from ttt_logic.explore.verifying import verify
+from ttt_logic.game.rules import Game
+from ttt_logic.game.spec import parse_game
 from ttt_logic.query.script import COMMANDS, Statement, parse_script
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, OutOfTime
@@ -39,7 +41,13 @@ class Step:
 
 
 def run(
-    path: StrPath, *, engine: str = "auto", timeout: float | None = None, check: bool = True
+    path: StrPath,
+    *,
+    game: str | Game = "3x3",
+    first: str | None = None,
+    engine: str = "auto",
+    timeout: float | None = None,
+    check: bool = True,
 ) -> Iterator[Step]:
     """Read a query file, and then run its statements one by one. `timeout` is for the whole file.
 
@@ -49,7 +57,7 @@ def run(
     [['count is 5478, not 5477']]
     """
     clock = Clock(timeout)
-    statements = parse_script(read_text(path, _LARGEST_FILE), str(path))
+    statements = parse_script(read_text(path, _LARGEST_FILE), str(path), parse_game(game, first))
     return (_step(statement, Path(path), engine, check, clock) for statement in statements)
 
 

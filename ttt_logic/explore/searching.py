@@ -74,6 +74,8 @@ def search(
     request = Request(bench.parse(condition), seed, distinct, limit is None)
     option, number = ("minimize", minimize) if maximize is None else ("maximize", maximize)
     measure = None if number is None else Measure.parse(bench, option, number)
+    if proof is not None:
+        require_writable(proof, output)
     outputs = Outputs(output, proofs, proof)
     return Search(Run(bench, condition.strip(), request, limit, measure, Crew(jobs, cluster), outputs))
 

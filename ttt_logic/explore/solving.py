@@ -42,7 +42,7 @@ def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None 
     clock, timing, text = Clock(timeout), Timing(), read_text(path, _LARGEST_FILE)
     game = parse_pg(text, str(path))
     if proof is not None:
-        require_writable(proof)
+        require_writable(proof, path)
     solver, depth, win = _Solver(game, clock), 0, None
     try:
         while not (won := solver.wins_within(depth)) and depth < game.black_moves:

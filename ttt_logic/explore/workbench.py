@@ -23,6 +23,7 @@ from ttt_logic.support.limits import MAX_EXHAUSTIVE_CELLS
 
 ENGINES = ("auto", "sat", "z3", "bdd", "prover", "enumerator")
 Job = Literal["some", "all", "count", "prove"]
+_LONG_QUERY = 20_000  # characters; reading more takes long enough to need the clock
 _QUICK_CLAUSES, _PROVABLE_CLAUSES = 200_000, 2_000_000
 
 
@@ -61,7 +62,14 @@ class Workbench:
         return Meaning(self.game, self.clock)
 
     def parse(self, text: str) -> tree.Condition:
-        return parse_condition(text, self.game)
+        if len(text) < _LONG_QUERY:
+            return parse_condition(text, self.game)
+
+        def parse_and_lower() -> tree.Condition:
+            self.lowering.lower(condition := parse_condition(text, self.game))
+            return condition
+
+        return self.clock.abandoning(parse_and_lower)
 
     def show(self, node: tree.Condition | tree.Number) -> str:
         return show(node, self.game)

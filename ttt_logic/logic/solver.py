@@ -85,7 +85,7 @@ class PySatSolver:
         They run off the main thread, since there PySAT would jump out of them on Ctrl-C and corrupt them.
         """
         self._load_gates()
-        size = max(100, min(5000, 300_000_000 // (self._circuit.size + 1)))
+        size = max(100, min(5000, 100_000_000 // (self._circuit.size + 1)))
 
         def one_slice() -> bool | None:
             self.native.conf_budget(conflicts or size)

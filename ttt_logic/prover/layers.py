@@ -42,7 +42,7 @@ def count_games(position: Position, agent: str, clock: Clock) -> Counter[Player 
                 raise LimitError(
                     "the games pass through too many positions to count; start from a fuller board"
                 )
-        boards, games = clock.wait_for(partial(_merged, children, counts), lambda: None, patience=0)
+        boards, games = clock.abandoning(partial(_merged, children, counts))
         turn = other(turn)
     totals[None] += int(games.sum())
     return totals

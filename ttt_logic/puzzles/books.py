@@ -62,7 +62,7 @@ def book(
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     if output is not None:
-        require_writable(output)
+        require_writable(output, path)
     setter = Setter(Clock(timeout))
     puzzles = dict.fromkeys(setter.puzzles(path, game, first))
     pages = sorted(

@@ -18,7 +18,8 @@ from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath
 
-_DEALT = "mover wins in 3 and keys = 1"
+_DEALT = ("mover wins in 3 and keys = 1", "mover wins in 3", "mover wins in 2", "mover wins in 1")
+"""The first of these that the game has."""
 
 
 class Attempt:
@@ -99,7 +100,7 @@ def play(
         elif position is not None:
             yield setter.puzzle(parse_position(position, game, first))
         else:
-            yield _deal(setter, parse_game(game or "3x3", first), where or _DEALT, seed, timeout)
+            yield _deal(setter, parse_game(game or "3x3", first), where, seed, timeout)
 
     pending = puzzles()
     while True:
@@ -110,13 +111,18 @@ def play(
         yield Attempt(puzzle, Referee(setter.bench(puzzle.position.game)))
 
 
-def _deal(setter: Setter, game: Game, where: str, seed: int | None, timeout: float | None) -> Puzzle:
-    kind = setter.bench(game).show(parse_condition(where, game))
+def _deal(setter: Setter, game: Game, where: str | None, seed: int | None, timeout: float | None) -> Puzzle:
+    kinds: tuple[str, ...] = _DEALT
+    if where is not None:
+        kind = setter.bench(game).show(parse_condition(where, game))
+        kinds = (f"({kind}) and mover wins", f"({kind}) and opponent wins and not opponent wins in 0")
     seed = random.getrandbits(32) if seed is None else seed
-    for winner in ("mover wins", "opponent wins and not opponent wins in 0"):
-        with closing(
-            search(f"({kind}) and {winner}", game=game, limit=1, seed=seed, timeout=timeout)
-        ) as found:
+    for kind in kinds:
+        with closing(search(kind, game=game, limit=1, seed=seed, timeout=timeout, check=False)) as found:
             for result in found:
                 return setter.puzzle(result.position, result.record())
-    raise InputError(f"no position of {game} with a forced win matches '{kind}'")
+    raise InputError(
+        f"no position of {game} with a forced win matches --where"
+        if where
+        else f"{game} has no short puzzles"
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from ttt_logic.explore.analyst import Analyst, Task
@@ -10,10 +11,11 @@ from ttt_logic.game.collection import BadRow, read_collection
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, other
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import InputError
+from ttt_logic.support.errors import InputError, OutOfTime
 from ttt_logic.support.files import StrPath
 
 _DEEPEST_QUIET_WIN = 5
+_SECONDS_TO_FIND_A_TASK = 30.0  # with no timeout, since an open board may never be settled
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,17 @@ class Setter:
             if analyst.fastest(position, stated.winner, stated.by_threats, max(0, stated.depth)) != stated:
                 raise InputError(f"the record says that {stated}, which is not so")
             return stated
+        try:
+            with self._clock.limited_to(
+                _SECONDS_TO_FIND_A_TASK if self._clock.remaining == inf else self._clock.remaining
+            ):
+                return self._fastest(analyst, position)
+        except OutOfTime:
+            raise OutOfTime(
+                f"no forced win from '{position}' was found in time; --timeout sets how long"
+            ) from None
+
+    def _fastest(self, analyst: Analyst, position: Position) -> Task:
         players, large = (position.turn, other(position.turn)), position.game.cells > 36
         for player in players if large and not position.game.misere else ():
             forcing = analyst.fastest(position, player, by_threats=True)

@@ -72,10 +72,12 @@ class Statement:
     expectations: dict[str, Any] = field(default_factory=dict)
 
 
-def parse_script(text: str, name: str) -> list[Statement]:
-    reader = _Reader()
-    for source in _statements(text, name):
+def parse_script(text: str, name: str, game: Game) -> list[Statement]:
+    reader = _Reader(game)
+    for source in _statements(text.replace("\N{NO-BREAK SPACE}", " "), name):
         reader.read(source)
+    if not reader.statements:
+        raise InputError(f"{name}: there are no commands in it")
     return reader.statements
 
 
@@ -106,9 +108,9 @@ def _first_word(line: str) -> str:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, game: Game) -> None:
         self.statements: list[Statement] = []
-        self._game = parse_game()
+        self._game = game
         self._definitions: dict[str, Source] = {}
         self._names: dict[str, tree.Condition] = {}
 

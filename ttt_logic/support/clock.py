@@ -68,6 +68,10 @@ class Clock:
         finally:
             self._deadline = before + self.paused_for
 
+    def abandoning(self, work: Callable[[], T]) -> T:
+        """Run work that cannot be stopped, and leave it behind if time runs out."""
+        return self.wait_for(work, lambda: None, patience=0)
+
     def wait_for(self, work: Callable[[], T], stop: Callable[[], object], patience: float = math.inf) -> T:
         """Run native `work` on a thread, so that this one still sees Ctrl-C and the deadline.
 

@@ -48,9 +48,13 @@ def read_text(path: StrPath, max_bytes: int = 1 << 30) -> str:
     return decode(data, str(path))
 
 
-def require_writable(path: StrPath) -> None:
-    """Fail now, and not after a long search, if `path` could not be written."""
+def require_writable(path: StrPath, source: StrPath | None = None) -> None:
+    """Fail now, and not after a long search, if `path` could not be written or is the input `source`."""
     target = Path(path)
+    if path == "-":
+        raise InputError("cannot write to -: name a file, or leave the option out and use standard output")
+    if source is not None and target.is_file() and Path(source).is_file() and target.samefile(source):
+        raise InputError(f"cannot write {path}: it is the input, which would be lost")
     if target.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     if not target.parent.is_dir():

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-from ttt_logic.game.grid import cells_of, mask_of
+from ttt_logic.game.grid import Point, cells_of, mask_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
-from ttt_logic.game.symmetry import Permutation
+from ttt_logic.game.symmetry import Permutation, symmetries
 from ttt_logic.prover.position import Prover
 
 Stones = tuple[int, int]
 """The attacker's and the defender's."""
-_LINES_SAMPLED = 6
+_LINES_SAMPLED, _PLACEMENTS_TRIED = 6, 20
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Sketch:
     support: int = 0
     """The attacker's stones that its threats rest on."""
     key_support: int = 0
+    first_block: int = 0
 
 
 def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by_threats: bool) -> Sketch:
@@ -31,6 +32,7 @@ def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by_
     mine, theirs = stones, position.stones(other(attacker))
     moves: list[int] = []
     supports: list[int] = []
+    blocks: list[int] = []
     cells = gaps = 0 if position.turn == attacker else mask_of(position.threats(attacker))
     while depth and gaps.bit_count() == (bool(moves) or position.turn != attacker):
         theirs |= gaps
@@ -42,12 +44,17 @@ def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by_
         threats = [line for line in live if (line & ~mine).bit_count() == 1]
         gaps = _union(threats) & ~mine
         cells |= gaps | 1 << move
+        blocks.append(gaps)
         supports.append(_union(threats or live) & stones)
-    return Sketch(tuple(moves), cells, _union(supports), supports[0] if supports else 0)
+    return Sketch(tuple(moves), cells, _union(supports), *supports[:1], *blocks[:1])
 
 
 class Changes:
-    def __init__(self, game: Game, attacker: Player, symmetry: Permutation | None, rng: Random) -> None:
+    def __init__(
+        self, game: Game, attacker: Player, symmetry: Permutation | None, named: tuple[int, ...], rng: Random
+    ) -> None:
+        """`named` are the cells where the query may want its key."""
+        self._named = named
         self._game, self._attacker, self._symmetry, self._rng = game, attacker, symmetry, rng
 
     def change(
@@ -55,11 +62,14 @@ class Changes:
     ) -> tuple[Position, int]:
         """A neighbour of the position, and the cells that its win is meant to use."""
         rng, stones, keep = self._rng, self._split(position), win.cells
+        if self._named and win.support and rng.random() < 0.25:
+            stones, keep = self._move_key(stones, win, wants_deeper)
+            return self._join(position, stones), keep
         if wants_deeper and win.support and rng.random() < 0.7:
             stones, opened = self._grow_backwards(stones, win)
             return self._join(position, stones), keep | opened
-        steps = [self._strengthen, self._obstruct, self._remove, self._shift, self._take_back]
-        weights = [3, 3, 3, 2, 2] if has_win else [6, 1, 3, 2, 0]
+        steps = [self._strengthen, self._obstruct, self._remove, self._shift, self._take_back, self._strip]
+        weights = [3, 3, 3, 2, 2, 0.7] if has_win else [6, 1, 3, 2, 0, 0]
         for step in rng.choices(steps, weights, k=rng.choice((1, 1, 2, 2, 3))):
             stones = step(stones, win)
         return self._join(position, stones), 0
@@ -105,6 +115,44 @@ class Changes:
         opened = 1 << needed | 1 << self._pick(line & theirs or line & ~mine)
         return ((mine | line) & ~opened, theirs & ~opened), opened
 
+    def _move_key(self, stones: Stones, win: Sketch, wants_deeper: bool) -> tuple[Stones, int]:
+        """Turn and shift the board until a stone that the win needs is on a named cell, and grow from it."""
+        grid, rng, (mine, theirs) = self._game.grid, self._rng, stones
+        support, cells, target = win.support, win.cells, rng.choice(self._named)
+        if not wants_deeper and len(win.moves) > 1:  # make room by playing the first threat and its block
+            key, block = 1 << win.moves[0], win.first_block
+            mine, theirs, support, cells = mine | key, theirs | block, support | key, cells & ~(key | block)
+        for _ in range(_PLACEMENTS_TRIED):
+            turn = rng.choice(symmetries(self._game))
+            origin, goal = grid.point_of(turn[self._pick(support)]), grid.point_of(target)
+
+            def moved(mask: int, turn: Permutation = turn, origin: Point = origin, goal: Point = goal) -> int:
+                points = (
+                    [
+                        at + to - start
+                        for at, start, to in zip(grid.point_of(turn[cell]), origin, goal, strict=True)
+                    ]
+                    for cell in cells_of(mask)
+                )
+                inside = (
+                    point
+                    for point in points
+                    if all(0 <= at < size for at, size in zip(point, grid.extent, strict=True))
+                )
+                return mask_of(map(grid.cell_at, inside))
+
+            if moved(cells | support).bit_count() == (cells | support).bit_count():
+                there = Sketch((), moved(cells), 1 << target)
+                grown, opened = self._grow_backwards((moved(mine), moved(theirs)), there)
+                return grown, there.cells | opened
+        return self._strengthen(stones, win), 0
+
+    def _strip(self, stones: Stones, win: Sketch) -> Stones:
+        """Take away some of the stones that the win does not rest on."""
+        spare = cells_of((stones[0] | stones[1]) & ~win.support)
+        kept = ~mask_of(self._rng.sample(spare, self._rng.randint(0, len(spare) // 2)))
+        return stones[0] & kept, stones[1] & kept
+
     def _take_back(self, stones: Stones, win: Sketch) -> Stones:
         """Undo a move of each side, so that the win may be one quiet move longer."""
         mine, theirs = stones
@@ -133,7 +181,11 @@ class Changes:
         """As a mask, a free cell: mostly one on a line that the attacker has begun."""
         (mine, theirs), rng, free = stones, self._rng, self._free(stones)
         if mine and rng.random() < 0.8:
-            through = self._game.lines_through[self._pick(mine | win.cells)]
+            through = self._game.lines_through[
+                rng.choice(self._named)
+                if self._named and rng.random() < 0.3
+                else self._pick(mine | win.cells)
+            ]
             for line in rng.choices(through, k=_LINES_SAMPLED) if through else ():
                 if line & free and not line & theirs:
                     return 1 << self._pick(line & free)

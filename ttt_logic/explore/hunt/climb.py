@@ -37,7 +37,7 @@ class Climb:
     ) -> Iterator[tuple[Position, Assessment]]:
         """Each board judged. It ends after `patience` boards without coming nearer."""
         attacker = self._goal.player if self._goal else start.turn
-        changes = Changes(start.game, attacker, symmetry, self._rng)
+        changes = Changes(start.game, attacker, symmetry, self._assessor.named_moves, self._rng)
         current, standing = start, self._assessor.assess(start, self._goal, self._aim, self._budget)
         yield current, standing
         win, best, stale = self._sketch(current, standing), standing.distance, 0

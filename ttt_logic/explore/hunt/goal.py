@@ -72,11 +72,29 @@ def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal
     return sorted(hints, key=repr)
 
 
+def named_moves(condition: tree.Condition) -> tuple[int, ...]:
+    """The cells that the query singles out as keys or as moves."""
+    cells: set[int] = set()
+    for node in tree.walk(condition):
+        match node:
+            case tree.Key(cell) | tree.After(cell):
+                cells.add(cell)
+            case tree.Keys(tree.Region(region)):
+                cells.update(region)
+    return tuple(sorted(cells))
+
+
+def _is_rehearsed(part: tree.Condition) -> bool:
+    """The key's place changes with each move that is grown, and idle stones are easy to take out last."""
+    about_wins = isinstance(getattr(part, "inner", part), tree.Wins)
+    return not (about_wins or named_moves(part) or getattr(part, "name", "") == "lean")
+
+
 class Assessor:
     def __init__(self, lowering: Lowering, judge: Judge, condition: tree.Condition) -> None:
         self._rules, self._judge = lowering, judge
         self.query = lowering.lower(condition)
-        self._condition = condition
+        self._condition, self.named_moves = condition, named_moves(condition)
         self._static = {
             turn: lowering.all(part for part in _parts(self.query[turn]) if not part.effort)
             for turn in PLAYERS
@@ -121,11 +139,7 @@ class Assessor:
         than to take out.
         """
         if (goal, turn, depth) not in self._rehearsals:
-            others = [
-                part
-                for part in conjuncts(self._condition)
-                if not isinstance(getattr(part, "inner", part), tree.Wins)
-            ]
+            others = filter(_is_rehearsed, conjuncts(self._condition))
             rehearsal = conjoin(tree.Wins(goal.player, depth, True, True), *others)
             self._rehearsals[goal, turn, depth] = self._rules.lower_for(rehearsal, turn)
         return self._rehearsals[goal, turn, depth]
