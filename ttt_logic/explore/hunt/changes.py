@@ -1,6 +1,6 @@
 """Small changes to a board that are likely to deepen or sharpen its win."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
 
@@ -219,7 +219,28 @@ class Changes:
         return child
 
 
-def _union(masks: "list[int] | tuple[int, ...]") -> int:
+def without_idle_stones(
+    position: Position,
+    is_admissible: Callable[[Position], bool],
+    matches: Callable[[Position], bool],
+    rng: Random,
+) -> Position:
+    """One pass that takes away what a match does not need: single stones, or where counts matter, pairs."""
+    stones = cells_of(position.o | position.x)
+    waiting: dict[Player | None, int] = {}
+    for cell in rng.sample(stones, len(stones)):
+        fewer = position.with_cell(cell, None)
+        pairs = (
+            fewer.with_cell(partner, None) for mark, partner in waiting.items() if mark != position[cell]
+        )
+        if trial := next(filter(is_admissible, [fewer, *pairs]), None):
+            position, waiting = trial if matches(trial) else position, {}
+        else:
+            waiting[position[cell]] = cell
+    return position
+
+
+def _union(masks: Iterable[int]) -> int:
     union = 0
     for mask in masks:
         union |= mask

@@ -84,15 +84,21 @@ def named_moves(condition: tree.Condition) -> tuple[int, ...]:
     return tuple(sorted(cells))
 
 
+def is_lean(part: tree.Condition) -> bool:
+    return isinstance(part, tree.Word) and part.name == "lean"
+
+
 def _is_rehearsed(part: tree.Condition) -> bool:
     """The key's place changes with each move that is grown, and idle stones are easy to take out last."""
     about_wins = isinstance(getattr(part, "inner", part), tree.Wins)
-    return not (about_wins or named_moves(part) or getattr(part, "name", "") == "lean")
+    return not (about_wins or named_moves(part) or is_lean(part))
 
 
 class Assessor:
     def __init__(self, lowering: Lowering, judge: Judge, condition: tree.Condition) -> None:
         self._rules, self._judge = lowering, judge
+        # A key's place is harder to come by than its being the only one, so it is asked for first.
+        condition = conjoin(*sorted(conjuncts(condition), key=lambda part: not named_moves(part)))
         self.query = lowering.lower(condition)
         self._condition, self.named_moves = condition, named_moves(condition)
         self._static = {

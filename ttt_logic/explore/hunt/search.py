@@ -11,9 +11,9 @@ from random import Random
 
 from ttt_logic.explore.engines import Request
 from ttt_logic.explore.hunt.abstraction import Abstraction
+from ttt_logic.explore.hunt.changes import without_idle_stones
 from ttt_logic.explore.hunt.climb import Climb
-from ttt_logic.explore.hunt.goal import Assessor, Goal, goals_of
-from ttt_logic.game.grid import cells_of
+from ttt_logic.explore.hunt.goal import Assessor, Goal, goals_of, is_lean
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, canonical, image
 from ttt_logic.logic.lowering import Lowering
@@ -21,7 +21,7 @@ from ttt_logic.logic.sat import Encoding, SatSearch, random_position
 from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.prover.judge import Judge
 from ttt_logic.query import tree
-from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.query.rewrite import conjoin, conjuncts
 from ttt_logic.support.limits import MAX_CLAUSES
 
 Findings = Generator[Position | None, None, bool]
@@ -29,6 +29,7 @@ Findings = Generator[Position | None, None, bool]
 _FIRST_BUDGET, _LARGEST_CLIMB_BUDGET = 1_000_000, 300_000_000
 _FIRST_PATIENCE, _FAILURES_BEFORE_EXHAUSTING = 120, 3
 _WORK_PER_BOARD, _WORK_PER_PROPOSAL, _WORK_PER_CLAUSE = 10_000, 100_000, 500
+_WORK_TO_STRIP = 300_000_000
 _REMEMBERED = 1_000_000
 
 
@@ -45,6 +46,11 @@ class Hunt:
         # A run that goes on from a file must not retrace the first one.
         self._rng, self._skipped = Random(f"{request.seed} {len(request.skip)}"), 0
         self._assessor = Assessor(lowering, judge, request.condition)
+        rest = [part for part in conjuncts(request.condition) if not is_lean(part)]
+        strips = len(rest) < len(conjuncts(request.condition)) and any(
+            isinstance(part, tree.Wins) for part in rest
+        )
+        self._without_lean = Assessor(lowering, judge, conjoin(*rest)) if strips else None
         self._abstraction = Abstraction(lowering, judge, self._assessor.query, make_solver)
         self._whole: SatSearch | None = None
         self._whole_size: int | None = None
@@ -61,7 +67,9 @@ class Hunt:
             climb_began = self._work()
             found = yield from self._climb(proposal)
             if found:
-                yield self._give(self._tidied(found, self._work() - climb_began) if tidy else found)
+                yield self._give(
+                    self._tidied(found, self._assessor, (self._work() - climb_began) // 2) if tidy else found
+                )
                 self._failures, start = 0, None
             else:
                 self._failures += 1
@@ -89,14 +97,18 @@ class Hunt:
 
     def _climb(self, start: Position) -> Generator[None, None, Position | None]:
         goal, aim = self._choose_aim(start)
-        climb = Climb(
-            self._judge, self._assessor, goal, aim, self._budget, self._rng, self._propose, self._is_new
-        )
+        # `lean` is quickest met by stripping a board that meets the rest. If that fails, it is climbed to.
+        guide = self._without_lean if self._without_lean and self._failures % 3 < 2 else self._assessor
+        climb = Climb(self._judge, guide, goal, aim, self._budget, self._rng, self._propose, self._is_new)
         patience = _FIRST_PATIENCE * (1 + min(self._failures, 12) // 3) * (1 + aim // 6)
         patience //= 4 if self._request.every else 1
         unknown, self._barren = 0, True
         for position, assessment in climb.run(start, self._symmetry_of(start), patience):
             self._count_board(assessment.depth if goal else None)
+            if assessment.verdict and guide is not self._assessor:
+                position = self._tidied(self._tidied(position, guide, _WORK_TO_STRIP), guide, _WORK_TO_STRIP)
+                if not self._assessor.verdict(position, _WORK_TO_STRIP):
+                    return None
             if assessment.verdict and self._identity(position) not in self._given:
                 self._last_aim = goal, aim
                 return position
@@ -165,32 +177,16 @@ class Hunt:
             yield self._give(whole.circuit.position_of(whole.solver.model())) if verdict else None
         return False
 
-    def _tidied(self, position: Position, work: int) -> Position:
-        """Take away the stones that the match does not need, for at most as much work as finding it took."""
-        end, rng = self._work() + work // 2 + 50 * _WORK_PER_BOARD, self._rng
-        stones = cells_of(position.o | position.x)
-        spare: dict[str | None, int] = {}
-        for cell in rng.sample(stones, len(stones)):
-            fewer = position.with_cell(cell, None)
-            options = [
-                fewer,
-                *(
-                    fewer.with_cell(partner, None)
-                    for mark, partner in spare.items()
-                    if mark != position[cell]
-                ),
-            ]
-            admissible = next(filter(self._assessor.is_admissible, options), None)
-            if self._work() > end:
-                break
-            if admissible and self._identity(admissible) not in self._given:
-                if self._assessor.verdict(admissible, end - self._work()):
-                    position, spare = admissible, {}
-                elif admissible is not fewer:
-                    spare = {}
-            elif not admissible:
-                spare[position[cell]] = cell
-        return position
+    def _tidied(self, position: Position, assessor: Assessor, work: int) -> Position:
+        end = self._work() + work + 50 * _WORK_PER_BOARD
+
+        def still_matches(fewer: Position) -> bool:
+            left = end - self._work()
+            return (
+                left > 0 and self._identity(fewer) not in self._given and bool(assessor.verdict(fewer, left))
+            )
+
+        return without_idle_stones(position, assessor.is_admissible, still_matches, self._rng)
 
     def _propose(self, near: Position | None) -> Position | None:
         for position in self._request.skip[self._skipped :]:
