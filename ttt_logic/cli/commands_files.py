@@ -218,7 +218,7 @@ def filter_positions(condition: str, file: str, as_json: bool, **options: Any) -
 
     \b
     Example:
-      ttt filter 'O wins in 6 and keys = 1' queries/finds/4x4.jsonl --json
+      ttt filter 'keys = 2' queries/finds/4x4.jsonl --json
     """
     from ttt_logic.cli.reports import plural, show_result
 

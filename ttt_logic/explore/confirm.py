@@ -81,7 +81,7 @@ class Confirmer:
                     None,
                 )
                 if culprit:
-                    raise self._disagreement(culprit, condition, culprit not in matches)
+                    raise self.disagreement(culprit, condition, culprit not in matches)
                 raise self._bug(f"{self._engine} counts {answer:,} and the enumerator {expected:,}", command)
             return ("enumerator",)
         return ()
@@ -108,7 +108,7 @@ class Confirmer:
             known = set(map(canonical, given) if distinct else given)
             for position in self._sweep(condition):
                 if (canonical(position) if distinct else position) not in known:
-                    raise self._disagreement(position, condition, False)
+                    raise self.disagreement(position, condition, False)
             return ("enumerator",)
         return ()
 
@@ -130,7 +130,7 @@ class Confirmer:
         allowed = meaning.steps_left = _STEPS_FOR_A_GLANCE if glance else max(left, _STEPS_FOR_A_GLANCE)
         try:
             if not meaning.holds(claim, position):
-                raise self._disagreement(position, claim, True)
+                raise self.disagreement(position, claim, True)
         except (GaveUp, OutOfTime):
             self._give_ups[claim] += 1
             return set()
@@ -145,7 +145,7 @@ class Confirmer:
         bench = self._bench
         try:
             if not bench.engine("prover").holds(claim, position):
-                raise self._disagreement(position, claim, True, "the prover")
+                raise self.disagreement(position, claim, True, "the prover")
             proof = strategy_document(
                 bench, position, claim, MAX_PROOF_NODES if required else _ROUTINE_PROOF_NODES
             )
@@ -155,12 +155,12 @@ class Confirmer:
                 raise
             return set()
         if not report.valid:
-            raise self._disagreement(position, claim, True, f"the proof checker ({report.reason})")
+            raise self.disagreement(position, claim, True, f"the proof checker ({report.reason})")
         if found.proof is None or proof["depth"] > found.proof["depth"]:
             found.proof = proof
         return {"certificate"}
 
-    def _disagreement(
+    def disagreement(
         self, position: Position, claim: tree.Condition, said: bool, by: str = "the enumerator"
     ) -> Disagreement:
         text = self._bench.show(claim)

@@ -9,7 +9,6 @@ from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_measure
 from ttt_logic.query.rewrite import compared, conjoin, value_range
 from ttt_logic.query.source import Source
-from ttt_logic.support.errors import Disagreement
 
 
 @dataclass(frozen=True)
@@ -47,10 +46,9 @@ class Measure:
     def better(self, condition: tree.Condition, value: int) -> tree.Condition:
         return conjoin(condition, compared(self.number, "<" if self.option == "minimize" else ">", value))
 
-    def value(self, analyst: Analyst, position: Position) -> int:
+    def value(self, analyst: Analyst, position: Position) -> int | None:
         if not isinstance(self.number, tree.Depth):
             return analyst.number(position, self.number, self.values)
         winner = tree.player_named(self.number.who, position.turn)
-        if task := analyst.fastest(position, winner, self.number.by_threats):
-            return task.depth
-        raise Disagreement(f"the search and the prover differ on whether {winner} wins '{position}'")
+        task = analyst.fastest(position, winner, self.number.by_threats)
+        return task.depth if task else None

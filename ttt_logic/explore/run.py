@@ -20,7 +20,7 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts
-from ttt_logic.support.errors import Disagreement, InputError, OutOfTime
+from ttt_logic.support.errors import InputError, OutOfTime
 from ttt_logic.support.files import StrPath, file_error
 
 _MANY = 200
@@ -152,12 +152,15 @@ class Run:
         analyst = Analyst(self.bench.engine("prover"))
         best: Result | None = None
 
-        def valued(position: Position) -> Result:
+        def valued(position: Position, goal: tree.Condition) -> Result:
             value = measure.value(analyst, position)
+            if value is None or not analyst.engine.holds(goal, position):
+                raise self._finisher.confirmer.disagreement(position, goal, True, "the prover")
             return replace(self._finisher.solved(position, measure.equal(condition, value)), value=value)
 
         try:
-            best = max(map(valued, self._kept), key=lambda result: sign * (result.value or 0), default=None)
+            kept = (valued(position, measure.defined(condition)) for position in self._kept)
+            best = max(kept, key=lambda result: sign * (result.value or 0), default=None)
             while True:
                 value = self.summary.best = best.value if best else None
                 goal = measure.defined(condition) if value is None else measure.better(condition, value)
@@ -166,12 +169,7 @@ class Run:
                 with closing(self._finds(request, finished=False)) as finds:
                     if (find := next(finds, None)) is None:
                         break
-                best = valued(find.result.position)
-                if value is not None and sign * (best.value or 0) <= sign * value:
-                    self._finisher.confirmer.position(best.position, [goal])
-                    raise Disagreement(
-                        f"{self._engine.name} and the prover differ on the value of '{best.position}'"
-                    )
+                best = valued(find.result.position, goal)
         except (OutOfTime, KeyboardInterrupt) as stop:
             if best and best.value is not None and best.position not in self._kept:
                 find = Find(best)
