@@ -148,6 +148,7 @@ def test_games_are_counted_alike_forwards_and_backwards(spec, start, agent):
     [
         f"search '{HEADLINE}' --all --engine sat",
         "count 'O wins in 2'",
+        "count 'turn = O' --by 'depth(O)'",
         "prove 'O wins within 2 implies O wins within 1'",
         "verify 028 'O wins in 2'",
         "search 'turn = O' --maximize 'depth(O)'",

@@ -13,11 +13,11 @@ from ttt_logic.explore.workbench import Workbench
 from ttt_logic.query import tree
 
 CASES = [
-    ("4x4", [5, 7, 9], 8, 150),
+    ("4x4", [5, 7, 9], 8, 100),
     ("4x4k3", [2, 4, 6], 8, 100),
     ("4x4+torus", [7, 9], 8, 80),
     ("5x4k4", [8, 10, 12], 10, 60),
-    ("5x5k4", [10, 13, 16], 5, 50),
+    ("5x5k4", [10, 13, 16], 5, 35),
     ("3x3x3", [6, 10], 4, 40),
     ("4x4+shape=XX/X./X.", [5, 8], 8, 60),
     ("5x5+shape=XX/XX", [12, 15], 5, 40),

@@ -72,19 +72,20 @@ class Confirmer:
             return ()
         with bench.timed("check"), suppress(OutOfTime):
             matches = self._sweep(condition)
-            expected = len(set(map(canonical, matches))) if distinct else len(matches)
-            if expected != answer:
-                command = f"count {shlex.quote(bench.show(condition))}{' --distinct' * distinct}"
-                engine = bench.engine(self._engine)
-                culprit = next(
-                    (p for p in every_position(bench.game) if engine.holds(condition, p) != (p in matches)),
-                    None,
-                )
-                if culprit:
-                    raise self.disagreement(culprit, condition, culprit not in matches)
-                raise self._bug(f"{self._engine} counts {answer:,} and the enumerator {expected:,}", command)
+            if answer != (len(set(map(canonical, matches))) if distinct else len(matches)):
+                raise self.miscount(condition, distinct)
             return ("enumerator",)
         return ()
+
+    def miscount(self, condition: tree.Condition, distinct: bool) -> Disagreement:
+        """The error for a wrong count, with a position to show if one is found in time."""
+        bench, engine = self._bench, self._bench.engine(self._engine)
+        with suppress(OutOfTime):
+            for position in every_position(bench.game):
+                if (said := engine.holds(condition, position)) != bench.meaning.holds(condition, position):
+                    return self.disagreement(position, condition, said)
+        command = f"count {shlex.quote(bench.show(condition))}{' --distinct' * distinct}"
+        return self._bug(f"{self._engine} and the enumerator give different counts", command)
 
     def groups(self, condition: tree.Condition, number: tree.Number, distinct: bool) -> Counter[int] | None:
         """On the smallest boards, the enumerator's count for each value of the number."""

@@ -119,9 +119,7 @@ def _groups(bench: Workbench, query: tree.Condition, measure: Measure, distinct:
                 continue
         for value in values:
             if expected is not None and expected[value] != total:
-                confirmer.count(
-                    measure.equal(query, value), distinct, total
-                )  # raises, with a position to show
+                raise confirmer.miscount(measure.equal(query, value), distinct)
         if total:
             with bench.clock.paused():
                 yield Count(total, engine.name, checked_by, values[0], bench.timing, bench.notes)

@@ -13,6 +13,7 @@ from ttt_logic.game.rules import PLAYERS, Player, other
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import value_range
 from ttt_logic.query.tree import player_named
+from ttt_logic.support.errors import Disagreement
 
 _TRIES_SHOWN = 8
 
@@ -136,7 +137,10 @@ class Explainer:
         # Beyond a few moves, that no quiet win is faster may be far harder to show than the claim itself.
         fastest = forcing if forcing and (task.by_threats or forcing.depth > 5) else None
         fastest = fastest or analyst.fastest(position, task.winner, False, task.depth)
-        assert fastest is not None
+        if fastest is None:
+            raise Disagreement(
+                f"the prover finds no win for {task.winner} in '{position}'. This is a bug in ttt_logic."
+            )
         return f"{fastest}{aside}: {cell_names(game, analyst.line(position, fastest))}."
 
     def _draw(self, position: Position, truth: bool) -> Iterator[str]:

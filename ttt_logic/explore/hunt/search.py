@@ -47,9 +47,8 @@ class Hunt:
         self._rng, self._skipped = Random(f"{request.seed} {len(request.skip)}"), 0
         self._assessor = Assessor(lowering, judge, request.condition)
         rest = [part for part in conjuncts(request.condition) if not is_lean(part)]
-        strips = len(rest) < len(conjuncts(request.condition)) and any(
-            isinstance(part, tree.Wins) for part in rest
-        )
+        has_depth = any(isinstance(part, tree.Wins) for part in rest)
+        strips = has_depth and any(map(is_lean, conjuncts(request.condition)))
         self._without_lean = Assessor(lowering, judge, conjoin(*rest)) if strips else None
         self._abstraction = Abstraction(lowering, judge, self._assessor.query, make_solver)
         self._whole: SatSearch | None = None
@@ -67,9 +66,8 @@ class Hunt:
             climb_began = self._work()
             found = yield from self._climb(proposal)
             if found:
-                yield self._give(
-                    self._tidied(found, self._assessor, (self._work() - climb_began) // 2) if tidy else found
-                )
+                spare_work = (self._work() - climb_began) // 2
+                yield self._give(self._tidied(found, self._assessor, spare_work) if tidy else found)
                 self._failures, start = 0, None
             else:
                 self._failures += 1
@@ -128,9 +126,8 @@ class Hunt:
             return None, 0
         goal = self._rng.choice(goals)
         depths = [depth for depth in goal.depths if depth] or [0]
-        return goal, self._rng.choice(
-            depths[self._failures // 4 % len(depths) :][: 1 + 2 * self._failures][:4]
-        )
+        lowest, choices = self._failures // 4 % len(depths), min(4, 1 + 2 * self._failures)
+        return goal, self._rng.choice(depths[lowest : lowest + choices])
 
     def _exhaust(self, work: int) -> Iterator[Position | None]:
         """The complete search, for about this much work."""
