@@ -139,4 +139,4 @@ def main(seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 60)
+    main(float(sys.argv[1]) if sys.argv[1:] else 100)

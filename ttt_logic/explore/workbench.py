@@ -9,6 +9,7 @@ from typing import Literal
 
 from ttt_logic.explore.engines import BddEngine, Engine, EnumeratorEngine, ProverEngine, SatEngine
 from ttt_logic.game.rules import Game
+from ttt_logic.logic.expansion import pinned_cells
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.size import estimate_clauses
 from ttt_logic.logic.solver import PySatSolver, solver_named
@@ -23,6 +24,7 @@ from ttt_logic.support.limits import MAX_EXHAUSTIVE_CELLS
 
 ENGINES = ("auto", "sat", "z3", "bdd", "prover", "enumerator")
 Job = Literal["some", "all", "count", "prove"]
+_OPEN_CELLS, _SHALLOW = 49, 4
 _LONG_QUERY = 20_000  # characters; reading more takes long enough to need the clock
 _QUICK_CLAUSES, _PROVABLE_CLAUSES = 200_000, 2_000_000
 
@@ -124,7 +126,13 @@ class Workbench:
                 else ["bdd", "prover"]
             )
         plan = ["bdd"] if job == "count" and (effort <= 1 or self.game.notakto) else []
-        if not effort or fits(_QUICK_CLAUSES if job == "some" else _PROVABLE_CLAUSES):
+        # On a large open board a deep win never fits, and even the estimate takes a moment.
+        is_open = all(cells - pinned_cells(formula).bit_count() > _OPEN_CELLS for formula in formulas)
+        if (
+            not effort
+            or (not (is_open and effort > _SHALLOW))
+            and fits(_QUICK_CLAUSES if job == "some" else _PROVABLE_CLAUSES)
+        ):
             plan.append("sat")
         return [*plan, "prover"]
 

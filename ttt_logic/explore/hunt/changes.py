@@ -69,7 +69,7 @@ class Changes:
             stones, opened = self._grow_backwards(stones, win)
             return self._join(position, stones), keep | opened
         steps = [self._strengthen, self._obstruct, self._remove, self._shift, self._take_back, self._strip]
-        weights = [3, 3, 3, 2, 2, 0.7] if has_win else [6, 1, 3, 2, 0, 0]
+        weights = [2, 2, 3, 2, 3, 1.5] if has_win else [6, 0.5, 4, 2, 0, 0]
         for step in rng.choices(steps, weights, k=rng.choice((1, 1, 2, 2, 3))):
             stones = step(stones, win)
         return self._join(position, stones), 0

@@ -66,7 +66,7 @@ class Hunt:
             climb_began = self._work()
             found = yield from self._climb(proposal)
             if found:
-                spare_work = (self._work() - climb_began) // 2
+                spare_work = (self._work() - climb_began) // 4
                 yield self._give(self._tidied(found, self._assessor, spare_work) if tidy else found)
                 self._failures, start = 0, None
             else:
