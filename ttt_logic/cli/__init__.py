@@ -51,10 +51,8 @@ def main() -> None:
     if "_TTT_COMPLETE" in os.environ:
         ttt.main(prog_name="ttt")
     code = invoke(sys.argv[1:])
-    if code >= 2 or threading.active_count() > 1:
-        # Do not wait for native code that was left behind, nor for a large formula to be freed.
-        with suppress(OSError):
-            sys.stderr.flush()
-            sys.stdout.flush()
-        os._exit(code)
-    sys.exit(code)
+    with suppress(OSError, AttributeError):  # a stream may be closed
+        sys.stderr.flush()
+        sys.stdout.flush()
+    # Every file is closed by now. Do not wait for native code that was left behind, nor free the tables.
+    os._exit(code)

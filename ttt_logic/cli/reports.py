@@ -11,11 +11,11 @@ from ttt_logic.explore.explaining import ending
 from ttt_logic.explore.history import history
 from ttt_logic.explore.pairings import Pairing
 from ttt_logic.explore.results import Result
-from ttt_logic.explore.workbench import Timing
 from ttt_logic.game.grid import Grid
 from ttt_logic.game.notation import cell_name, cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
+from ttt_logic.support.clock import Timing
 
 _MOST_NAMED = 12
 _STROKES = {(1, 0): "-", (0, 1): "|", (1, 1): "\\", (1, -1): "/"}

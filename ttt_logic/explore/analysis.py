@@ -9,14 +9,14 @@ from ttt_logic.explore.analyst import Analyst, Task
 from ttt_logic.explore.composition import Solution, compose
 from ttt_logic.explore.confirm import Confirmer
 from ttt_logic.explore.history import move_order, why_impossible
-from ttt_logic.explore.workbench import Timing, Workbench
+from ttt_logic.explore.workbench import Workbench
 from ttt_logic.game.notation import cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree
-from ttt_logic.support.clock import Clock
+from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import OutOfTime
 
 Value = Literal["win", "draw", "over", "unknown"]

@@ -8,13 +8,13 @@ from ttt_logic.explore.engines import Request
 from ttt_logic.explore.objective import Measure
 from ttt_logic.explore.proofs import refutation_document, write_proof
 from ttt_logic.explore.searching import engine_for_proof
-from ttt_logic.explore.workbench import Timing, Workbench
+from ttt_logic.explore.workbench import Workbench
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import negate
-from ttt_logic.support.clock import Clock
+from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.files import StrPath
 

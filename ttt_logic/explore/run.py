@@ -14,12 +14,13 @@ from ttt_logic.explore.objective import Measure
 from ttt_logic.explore.proofs import refutation_document, write_proof
 from ttt_logic.explore.results import Result, ResultFile
 from ttt_logic.explore.variety import varied
-from ttt_logic.explore.workbench import Timing, Workbench
+from ttt_logic.explore.workbench import Workbench
 from ttt_logic.explore.workers import Crew, Errand
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.support.clock import Timing
 from ttt_logic.support.errors import InputError, OutOfTime
 from ttt_logic.support.files import StrPath, file_error
 

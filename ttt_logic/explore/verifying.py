@@ -7,13 +7,13 @@ from ttt_logic.explore.confirm import Confirmer
 from ttt_logic.explore.counting import known
 from ttt_logic.explore.explaining import Explainer
 from ttt_logic.explore.proofs import write_proof
-from ttt_logic.explore.workbench import Timing, Workbench
+from ttt_logic.explore.workbench import Workbench
 from ttt_logic.game.position import Position
 from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts, negate
-from ttt_logic.support.clock import Clock
+from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import InputError, OutOfTime
 from ttt_logic.support.files import StrPath, require_writable
 

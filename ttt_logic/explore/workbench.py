@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
 
@@ -18,7 +17,7 @@ from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 from ttt_logic.reference.meaning import Meaning
-from ttt_logic.support.clock import Clock
+from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
 from ttt_logic.support.limits import MAX_EXHAUSTIVE_CELLS
 
@@ -27,14 +26,6 @@ Job = Literal["some", "all", "count", "prove"]
 _OPEN_CELLS, _SHALLOW = 49, 4
 _LONG_QUERY = 20_000  # characters; reading more takes long enough to need the clock
 _QUICK_CLAUSES, _PROVABLE_CLAUSES = 200_000, 2_000_000
-
-
-@dataclass
-class Timing:
-    """Seconds spent on the answer, and on checking it. Loading the compiled prover counts as neither."""
-
-    search: float = 0.0
-    check: float = 0.0
 
 
 class Workbench:
@@ -128,9 +119,8 @@ class Workbench:
         plan = ["bdd"] if job == "count" and (effort <= 1 or self.game.notakto) else []
         # On a large open board a deep win never fits, and even the estimate takes a moment.
         is_open = all(cells - pinned_cells(formula).bit_count() > _OPEN_CELLS for formula in formulas)
-        if (
-            not effort
-            or (not (is_open and effort > _SHALLOW))
+        if not effort or (
+            (not (is_open and effort > _SHALLOW))
             and fits(_QUICK_CLAUSES if job == "some" else _PROVABLE_CLAUSES)
         ):
             plan.append("sat")

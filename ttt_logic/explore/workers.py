@@ -19,11 +19,11 @@ from typing import Any
 from ttt_logic.explore.engines import Effort, Request
 from ttt_logic.explore.finishing import Find, Finisher
 from ttt_logic.explore.results import Result
-from ttt_logic.explore.workbench import Timing, Workbench
+from ttt_logic.explore.workbench import Workbench
 from ttt_logic.game.position import Position
 from ttt_logic.game.spec import parse_game
 from ttt_logic.game.symmetry import canonical
-from ttt_logic.support.clock import Clock
+from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import InputError, LimitError, OutOfTime, TttError
 from ttt_logic.support.limits import MAX_JOBS
 

@@ -5,12 +5,21 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TypeVar
 
 from ttt_logic.support.errors import InputError, OutOfTime
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
+
+
+@dataclass
+class Timing:
+    """Seconds spent on the answer, and on checking it. Loading the compiled prover counts as neither."""
+
+    search: float = 0.0
+    check: float = 0.0
 
 
 class Clock:
