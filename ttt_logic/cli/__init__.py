@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
 

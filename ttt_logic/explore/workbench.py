@@ -119,10 +119,8 @@ class Workbench:
         plan = ["bdd"] if job == "count" and (effort <= 1 or self.game.notakto) else []
         # On a large open board a deep win never fits, and even the estimate takes a moment.
         is_open = all(cells - pinned_cells(formula).bit_count() > _OPEN_CELLS for formula in formulas)
-        if not effort or (
-            (not (is_open and effort > _SHALLOW))
-            and fits(_QUICK_CLAUSES if job == "some" else _PROVABLE_CLAUSES)
-        ):
+        may_fit = effort <= _SHALLOW or not is_open
+        if not effort or (may_fit and fits(_QUICK_CLAUSES if job == "some" else _PROVABLE_CLAUSES)):
             plan.append("sat")
         return [*plan, "prover"]
 
