@@ -50,10 +50,10 @@ def test_examples(ttt, tmp_path, page):
         for text in blocks(page, language):
             (tmp_path / "example").write_text(text)
             assert (ran := ttt([command, "example"])).code == 0, ran
-    session = doctest.DocTestParser().get_doctest(
+    examples = doctest.DocTestParser().get_doctest(
         "\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0
     )
-    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session).failed == 0
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0
 
 
 @each_page

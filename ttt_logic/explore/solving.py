@@ -5,7 +5,7 @@ from typing import Any
 
 from ttt_logic.explore.proofs import FORMAT, check_document, write_proof
 from ttt_logic.game.grid import cells_of, mask_of
-from ttt_logic.game.positional import PositionalGame, parse_pg
+from ttt_logic.game.positional import PositionalGame, Sets, parse_pg
 from ttt_logic.prover.position import set_prover
 from ttt_logic.prover.strategy import Branch, NormalStrategy
 from ttt_logic.support.clock import Clock, Timing
@@ -66,11 +66,8 @@ def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None 
 class _Solver:
     def __init__(self, game: PositionalGame, clock: Clock) -> None:
         self._game = game
-        black, white = ([mask_of(cells) for cells in sets] for sets in (game.black_sets, game.white_sets))
-        self._white_sets = [cells for cells in white if not cells & game.black]
-        self._white_has_won = any(not cells & ~game.white for cells in white)
-        self._black_has_won = any(not cells & ~game.black for cells in black)
-        self._black_sets = black
+        self._white_has_won = _holds_a_set(game.white, game.white_sets)
+        self._black_has_won = _holds_a_set(game.black, game.black_sets)
         self._prover = set_prover(len(game.names), game.black_sets, game.white_sets, clock)
         self._first_moves = cells_of((game.first_moves or 0) & ~(game.black | game.white))
 
@@ -90,7 +87,9 @@ class _Solver:
         game = self._game
         if not depth:
             return {"depth": 0, "root": None, "nodes": []}
-        writer = NormalStrategy([self._prover], len(game.names), self._white_sets)
+        writer = NormalStrategy(
+            [self._prover], len(game.names), [mask_of(cells) for cells in game.white_sets]
+        )
         root: Branch
         if game.black_starts:
             opening = self._opening(depth)
@@ -103,8 +102,12 @@ class _Solver:
         """One of the permitted first moves that wins."""
         for cell in self._first_moves:
             black = self._game.black | 1 << cell
-            if any(not cells & ~black for cells in self._black_sets):
+            if _holds_a_set(black, self._game.black_sets):
                 return cell
             if moves > 1 and self._prover.within(black, self._game.white, False, moves - 1):
                 return cell
         return None
+
+
+def _holds_a_set(stones: int, sets: Sets) -> bool:
+    return any(map(set(cells_of(stones)).issuperset, sets))

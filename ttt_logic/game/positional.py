@@ -136,7 +136,9 @@ class _Reader:
 
     def _sets(self, section: str) -> Sets:
         try:
-            found = (tuple(sorted({self._cells[word] for word in words})) for _, words in self._rows[section])
+            found = (
+                tuple(sorted(set(map(self._cells.__getitem__, words)))) for _, words in self._rows[section]
+            )
             return tuple(dict.fromkeys(found))
         except KeyError as error:
             word = error.args[0]

@@ -350,11 +350,13 @@ class FragmentKernel(Kernel):
         super().__init__(_STATE, cells, 2 + words, clock)
         self.state["cells"] = cells
         both = [*attacker, *defender]
-        masks = b"".join(sum(1 << cell for cell in cells).to_bytes(8 * words, "little") for cells in both)
-        members = np.frombuffer(masks, "<u8").astype(np.uint64).reshape(len(both), words)
+        sets, members = packed_lists(both), np.zeros((len(both), words), np.uint64)
+        starts, listed = sets[: len(both) + 1], sets[len(both) + 1 :]
+        owners = np.repeat(np.arange(len(both)), np.diff(starts))
+        np.bitwise_or.at(members, (owners, listed >> 6), U(1) << (listed & 63).astype(np.uint64))
         # Mostly never touched, and so never backed by memory.
         stack = np.empty((2 * len(both) * (cells + 4) + 1, 2), np.uint64)
-        self._game = (packed_lists(both), members, stack, len(attacker))
+        self._game = (sets, members, stack, len(attacker))
 
     def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int:
         return self.run(
