@@ -28,7 +28,7 @@ from ttt_logic.cli.options import (
 )
 from ttt_logic.cli.terminal import note, progress, show, show_document, show_json
 from ttt_logic.support.errors import InputError
-from ttt_logic.support.files import file_error, require_writable, write_text
+from ttt_logic.support.files import make_folder, require_writable, write_text
 
 _BOARDS_SHOWN = 12
 
@@ -149,10 +149,7 @@ def solve(files: tuple[str, ...], proof: str | None, timeout: float | None, as_j
     if folder:
         if len({Path(file).stem for file in files}) < len(set(files)):
             raise InputError("two of the files have one name, so their proofs would too; solve them apart")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise file_error("make the folder", folder, error) from None
+        make_folder(folder)
 
     def solve_file(file: str) -> int:
         solved = ttt_logic.solve(

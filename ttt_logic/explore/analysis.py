@@ -7,10 +7,9 @@ from typing import Literal
 
 from ttt_logic.explore.analyst import Analyst, Task
 from ttt_logic.explore.composition import Solution, compose
-from ttt_logic.explore.confirm import Confirmer
+from ttt_logic.explore.confirm import Confirmer, key_claims
 from ttt_logic.explore.history import move_order, why_impossible
 from ttt_logic.explore.workbench import Workbench
-from ttt_logic.game.notation import cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
@@ -210,11 +209,7 @@ class _Work:
                 tree.Wins(analysis.winner, analysis.depth if exact else analysis.wins_within, True, not exact)
             )
         if analysis.keys:
-            region = tree.Region(analysis.keys, f"{{{cell_names(position.game, analysis.keys, ', ')}}}")
-            claims += [
-                tree.Compare(tree.Keys(cells), "=", tree.Constant(len(analysis.keys)))
-                for cells in (None, region)
-            ]
+            claims += key_claims(position.game, analysis.keys)
         for move in analysis.moves if position.game.cells <= 16 else ():
             if move.value != "unknown" and not position.after(move.cell).is_over:
                 left = (move.depth or 0) - (move.winner == position.turn)

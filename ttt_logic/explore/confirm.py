@@ -10,7 +10,9 @@ from typing import Any
 
 from ttt_logic.explore.proofs import check_document, strategy_document
 from ttt_logic.explore.workbench import Workbench
+from ttt_logic.game.notation import cell_names
 from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts, negate
@@ -174,6 +176,13 @@ class Confirmer:
         game = self._bench.game
         options = f"--game {shlex.quote(game.name)} --first {game.first} --engine {self._engine}"
         return Disagreement(f"{what}. This is a bug in ttt_logic. To see it:\n    ttt {command} {options}")
+
+
+def key_claims(game: Game, keys: tuple[int, ...], by_threats: bool = False) -> list[tree.Condition]:
+    """That these moves are keys, and that there are no others."""
+    region = tree.Region(keys, f"{{{cell_names(game, keys, ', ')}}}")
+    size = tree.Constant(len(keys))
+    return [tree.Compare(tree.Keys(cells, by_threats), "=", size) for cells in (None, region)]
 
 
 def _simplest_parts(claim: tree.Condition, misere: bool) -> list[tree.Condition]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
-from typing import TYPE_CHECKING
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import canonical
@@ -16,9 +15,6 @@ from ttt_logic.query import tree
 from ttt_logic.reference.meaning import Meaning, every_position
 from ttt_logic.support.errors import LimitError, OutOfTime
 from ttt_logic.support.limits import MAX_BDD_NODES, MAX_EXHAUSTIVE_CELLS
-
-if TYPE_CHECKING:
-    pass
 
 _SYMBOLIC_CLAUSES = 500_000
 _COUNTED_ONE_BY_ONE = 5000
@@ -43,6 +39,10 @@ class Request:
     skip: list[Position] = field(default_factory=list)
     near: Position | None = None
     effort: Effort = field(default_factory=Effort)
+
+    def identity(self, position: Position) -> Position:
+        """What two matches share if they count as one."""
+        return canonical(position) if self.distinct else position
 
 
 class Engine:
@@ -183,9 +183,7 @@ class EnumeratorEngine(Engine):
             )
 
     def matches(self, request: Request) -> Iterator[Position]:
-        def identity(position: Position) -> Position:
-            return canonical(position) if request.distinct else position
-
+        identity = request.identity
         given = set(map(identity, request.skip))
         positions = every_position(self._meaning.game)
         if request.seed and self._meaning.game.cells <= 12:

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ttt_logic.explore.analyst import Analyst, Task
-from ttt_logic.explore.confirm import Confirmer
+from ttt_logic.explore.confirm import Confirmer, key_claims
 from ttt_logic.explore.hunt.goal import goals_of
 from ttt_logic.explore.results import Result
 from ttt_logic.explore.workbench import Workbench
-from ttt_logic.game.notation import cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.query import tree
 
@@ -41,9 +40,7 @@ class Finisher:
     def confirmed(self, result: Result, condition: tree.Condition) -> Find:
         claims = [condition]
         if result.keys:
-            region = tree.Region(result.keys, f"{{{cell_names(self._bench.game, result.keys, ', ')}}}")
-            size, by_threats = tree.Constant(len(result.keys)), bool(result.by_threats)
-            claims += [tree.Compare(tree.Keys(cells, by_threats), "=", size) for cells in (None, region)]
+            claims += key_claims(self._bench.game, result.keys, bool(result.by_threats))
         found = self.confirmer.position(result.position, claims, self._wants_proof)
         confirmed = replace(result, checked_by=found.checked_by, unchecked=found.unchecked)
         return Find(confirmed, found.proof if self._wants_proof else None)

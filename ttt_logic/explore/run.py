@@ -17,12 +17,11 @@ from ttt_logic.explore.variety import varied
 from ttt_logic.explore.workbench import Workbench
 from ttt_logic.explore.workers import Crew, Errand
 from ttt_logic.game.position import Position
-from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.support.clock import Timing
 from ttt_logic.support.errors import InputError, OutOfTime
-from ttt_logic.support.files import StrPath, file_error
+from ttt_logic.support.files import StrPath, make_folder
 
 _MANY = 200
 _SECONDS_TO_CHECK_THE_BEST = 2.0
@@ -106,8 +105,7 @@ class Run:
             if best is None or best.value is None:
                 return self._conclude(self._measure.defined(condition))
             condition = self._measure.equal(condition, best.value)
-            identity = canonical if request.distinct else lambda position: position
-            if identity(best.position) not in map(identity, self._given):
+            if request.identity(best.position) not in map(request.identity, self._given):
                 yield self._deliver(self._finisher.confirmed(best, condition), best.value, optimal=True)
         with closing(self._finds(replace(request, condition=condition, skip=list(self._given)))) as finds:
             ordered = finds if self._limit is None else varied(finds)
@@ -228,7 +226,4 @@ class Run:
             raise InputError(
                 "--proofs writes winning strategies, so the query must state a win, such as 'O wins in 3'"
             )
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise file_error("make the folder", folder, error) from None
+        make_folder(folder)

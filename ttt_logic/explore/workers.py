@@ -22,7 +22,6 @@ from ttt_logic.explore.results import Result
 from ttt_logic.explore.workbench import Workbench
 from ttt_logic.game.position import Position
 from ttt_logic.game.spec import parse_game
-from ttt_logic.game.symmetry import canonical
 from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import InputError, LimitError, OutOfTime, TttError
 from ttt_logic.support.limits import MAX_JOBS
@@ -106,7 +105,7 @@ class Crew:
     def finds(self, errand: Errand, clock: Clock, timing: Timing) -> Iterator[Find]:
         self._workers = self._workers or [(self._thread(), worker) for worker in self._hire()]
         request = errand.request
-        identity = canonical if request.distinct else lambda position: position
+        identity = request.identity
         known = set(map(identity, request.skip))
         news: list[list[Position]] = [[] for _ in self._workers]
         running: dict[Future[Report], int] = {}

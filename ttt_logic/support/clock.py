@@ -41,10 +41,6 @@ class Clock:
     def remaining(self) -> float:
         return max(0.0, self._deadline - time.monotonic())
 
-    @property
-    def expired(self) -> bool:
-        return time.monotonic() >= self._deadline
-
     def check(self) -> None:
         """Raise `OutOfTime` if the deadline has passed."""
         if time.monotonic() >= self._deadline:

@@ -63,6 +63,13 @@ def require_writable(path: StrPath, source: StrPath | None = None) -> None:
         raise InputError(f"cannot write {path}: permission denied")
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise file_error("make the folder", folder, error) from None
+
+
 def write_text(path: StrPath, text: str) -> None:
     """Replace the file in one step, so that a crash leaves either the old text or the new."""
     require_writable(path)

@@ -15,7 +15,7 @@ from ttt_logic.explore.hunt.changes import without_idle_stones
 from ttt_logic.explore.hunt.climb import Climb
 from ttt_logic.explore.hunt.goal import Assessor, Goal, goals_of, is_lean
 from ttt_logic.game.position import Position
-from ttt_logic.game.symmetry import Permutation, basic_symmetries, canonical, image
+from ttt_logic.game.symmetry import Permutation, basic_symmetries, image
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.sat import Encoding, SatSearch, random_position
 from ttt_logic.logic.solver import SolverFactory
@@ -87,7 +87,7 @@ class Hunt:
 
     def _give(self, position: Position) -> Position:
         """Record a match, so that neither it nor, with `distinct`, an image of it comes again."""
-        self._given[self._identity(position)] = position
+        self._given[self._request.identity(position)] = position
         self._abstraction.bar(position, self._distinct)
         if self._whole:
             self._whole.bar(position, self._distinct)
@@ -107,7 +107,7 @@ class Hunt:
                 position = self._tidied(self._tidied(position, guide, _WORK_TO_STRIP), guide, _WORK_TO_STRIP)
                 if not self._assessor.verdict(position, _WORK_TO_STRIP):
                     return None
-            if assessment.verdict and self._identity(position) not in self._given:
+            if assessment.verdict and self._request.identity(position) not in self._given:
                 self._last_aim = goal, aim
                 return position
             unknown += assessment.verdict is None
@@ -148,7 +148,9 @@ class Hunt:
         verdict = self._assessor.verdict(position, budget)
         if verdict is None:
             self._unsettled.append((position, 4 * budget))
-        return self._give(position) if verdict and self._identity(position) not in self._given else None
+        return (
+            self._give(position) if verdict and self._request.identity(position) not in self._given else None
+        )
 
     def _affords_whole_formula(self, spent: int) -> bool:
         """Once the hunt has cost as much as the whole formula would, that formula shares the time."""
@@ -180,7 +182,9 @@ class Hunt:
         def still_matches(fewer: Position) -> bool:
             left = end - self._work()
             return (
-                left > 0 and self._identity(fewer) not in self._given and bool(assessor.verdict(fewer, left))
+                left > 0
+                and self._request.identity(fewer) not in self._given
+                and bool(assessor.verdict(fewer, left))
             )
 
         return without_idle_stones(position, assessor.is_admissible, still_matches, self._rng)
@@ -209,9 +213,6 @@ class Hunt:
         known = len(self._seen)
         self._seen.add((position.o, position.x, position.turn))
         return len(self._seen) > known
-
-    def _identity(self, position: Position) -> Position:
-        return canonical(position) if self._distinct else position
 
     def _count_board(self, depth: int | None) -> None:
         self._judge.clock.check()
