@@ -60,23 +60,15 @@ def test_the_rest_does_not_cover_a_real_defence(proof):
     assert flaw(proof)
 
 
-def test_the_rest_does_not_cover_a_counter_attack():
-    """Passing loses to a fork, but 5 makes a threat first."""
-    nodes = [{"move": 1}, {"move": 4}, {"replies": [[1, 1], [4, 0]], "rest": 0}, {"move": 0, "then": 2}]
-    nodes += [{"replies": [], "rest": 3}]
-    document = {"format": 1, "kind": "strategy", "game": "3x3", "first": "O", "position": "..O/X../..O X"}
-    assert flaw({**document, "winner": "O", "by_threats": False, "depth": 2, "root": 4, "nodes": nodes})
-
-
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
         ({"depth": 3}, "claims depth 3"),
         ({"depth": 5}, "claims depth 5"),
-        ({"position": ".XX./.XX./.... O"}, "not legal|may complete"),
+        ({"position": ".XX./.XX./.... O"}, "not legal|can complete"),
         ({"position": "..../..../.... X"}, "list of replies"),
         ({"position": "OOO./..../.... O"}, "over at the start"),
-        ({"game": "4x3+misere"}, "loses|not answered"),
+        ({"game": "4x3+misere"}, "loses|not answered|must be listed"),
         ({"winner": "X"}, "list of replies"),
         ({"by_threats": True}, "no threat"),
         ({"root": 10**6}, "no node"),

@@ -86,6 +86,8 @@ def random_positional_game(rng):
         for n in ([6, 14], [0, 3, 8])
     ]
     cells, starts = rng.sample(range(9), 9), rng.random() < 0.6
+    sets[1] += [frozenset([cells[4]])] * (rng.random() < 0.2)  # a threat that #firstmoves may hold back
+    sets[0] += [frozenset([cells[4]])] * (rng.random() < 0.1)
     stones, first = (
         [cells[: rng.randrange(2)], cells[2 : 2 + rng.randrange(2)]],
         cells[6 : rng.choice([6, 6, 9])],

@@ -3,6 +3,8 @@
 A `rest` branch stands for one stone of the defender on any of many cells. The checker does not choose
 the cell. It remembers the set, keeps the attacker off all of it, and counts the stone towards every
 line of the defender that the set touches. What it accepts so holds wherever the stone lies.
+
+Each `raise Invalid` is one rule, and the tests have a false proof that only that rule rejects.
 """
 
 from dataclasses import dataclass
@@ -21,6 +23,7 @@ class Claim:
     """A start, the rules, and a win in `depth`. Sets of cells are masks.
 
     With `boards` the game is Notakto: the stones are shared, and the last board to die ends it.
+    `first_moves` limits the first stone, whoever plays it.
     """
 
     cells: int
@@ -51,6 +54,8 @@ def check_strategy(claim: Claim, nodes: list[Any], root: Any, clock: Clock) -> i
 
 
 class _Walk:
+    """Every line ends, since each move of the attacker fills a cell."""
+
     def __init__(self, claim: Claim, nodes: list[Any], clock: Clock) -> None:
         self.claim, self.nodes, self.clock = claim, nodes, clock
         self.seen: dict[tuple[object, ...], int] = {}
@@ -59,14 +64,8 @@ class _Walk:
         self, number: Any, mine: int, theirs: int, hidden: tuple[int, ...], attacking: bool, allowed: int = -1
     ) -> int:
         """The attacker's moves in the longest line from here. `hidden` has a set for each `rest` taken."""
-        if (
-            type(number) is not int
-            or not 0 <= number < len(self.nodes)
-            or type(self.nodes[number]) is not dict
-        ):
+        if not (type(number) is int and 0 <= number < len(self.nodes) and type(self.nodes[number]) is dict):
             raise Invalid(f"there is no node {number!r:.20}")
-        if len(hidden) > self.claim.cells:
-            raise Invalid(f"node {number}: the game goes on for longer than the board allows")
         key = (number, mine, theirs, hidden, attacking)
         if key not in self.seen:
             self.clock.check()
@@ -77,8 +76,10 @@ class _Walk:
     def attack(self, number: int, mine: int, theirs: int, hidden: tuple[int, ...], playable: int) -> int:
         node = self.nodes[number]
         stone = self.stone(node.get("move"), number)
-        if not stone & playable or any(stone & cells for cells in hidden):
-            raise Invalid(f"node {number}: the move {node['move']} is not legal, or the cell may be taken")
+        if not stone & playable:
+            raise Invalid(f"node {number}: the move {node['move']} is not legal")
+        if any(stone & cells for cells in hidden):
+            raise Invalid(f"node {number}: the defender's unlisted reply may have taken cell {node['move']}")
         if not self.ended(mine | stone, theirs, True):
             if "then" not in node:
                 raise Invalid(f"node {number}: the line stops, but the move {node['move']} has not won")
@@ -92,39 +93,49 @@ class _Walk:
         if not playable:
             raise Invalid(f"node {number}: the board is full, and the game is drawn")
         if not claim.misere:
-            self.require_no_counter(number, mine, theirs, hidden)
-        if claim.by_threats and not self.has_threat(mine, theirs, hidden):
-            raise Invalid(f"node {number}: the defender faces no threat")
+            self.require_no_counter(number, mine, theirs, hidden, playable)
+        if claim.by_threats:
+            self.require_threat(number, mine, theirs, hidden)
         replies = node.get("replies")
-        if type(replies) is not list or not all(type(pair) is list and len(pair) == 2 for pair in replies):
+        if not (type(replies) is list and all(type(pair) is list and len(pair) == 2 for pair in replies)):
             raise Invalid(f"node {number}: the defender is to move, so it needs a list of replies")
         depths, unanswered = [0], playable
         for cell, then in replies:
             stone = self.stone(cell, number)
-            if not stone & unanswered or (claim.misere and self.ended(mine, theirs | stone, False)):
-                raise Invalid(
-                    f"node {number}: the reply {cell} is illegal, ends the game, or is listed twice"
-                )
-            unanswered ^= stone
+            if not stone & unanswered:
+                raise Invalid(f"node {number}: the reply {cell} is illegal, or is listed twice")
+            if claim.misere and self.ended(mine, theirs | stone, False):
+                raise Invalid(f"node {number}: the reply {cell} ends the game, but the line goes on")
+            unanswered &= ~stone
             depths.append(self.follow(then, mine, theirs | stone, hidden, True))
-        if unanswered and "rest" in node and not claim.misere:
+        if unanswered and "rest" in node:
+            if claim.misere:
+                raise Invalid(f"node {number}: in misère every reply must be listed")
             return max(*depths, self.follow(node["rest"], mine, theirs, (*hidden, unanswered), True))
         for cell in range(claim.cells):
             if unanswered >> cell & 1 and not (claim.misere and self.ended(mine, theirs | 1 << cell, False)):
                 raise Invalid(f"node {number}: the defence {cell} is not answered")
         return max(depths)
 
-    def require_no_counter(self, number: int, mine: int, theirs: int, hidden: tuple[int, ...]) -> None:
+    def require_no_counter(
+        self, number: int, mine: int, theirs: int, hidden: tuple[int, ...], playable: int
+    ) -> None:
         for line in self.claim.defender_lines:
             lacking = line & ~theirs
-            if line & mine or lacking.bit_count() > 1 + len(hidden):
+            if line & mine or not lacking & playable or lacking.bit_count() > 1 + len(hidden):
                 continue
-            if lacking.bit_count() <= 1 + sum(1 for cells in hidden if cells & lacking):
-                raise Invalid(f"node {number}: the defender may complete a line first")
+            if lacking.bit_count() == 1:
+                raise Invalid(f"node {number}: the defender can complete a line first")
+            if 1 < lacking.bit_count() <= 1 + sum(1 for cells in hidden if cells & lacking):
+                raise Invalid(f"node {number}: with its unlisted replies, the defender may complete a line")
 
-    def has_threat(self, mine: int, theirs: int, hidden: tuple[int, ...]) -> bool:
-        gaps = (line & ~mine for line in self.claim.attacker_lines if not line & theirs)
-        return any(gap.bit_count() == 1 and not any(gap & cells for cells in hidden) for gap in gaps)
+    def require_threat(self, number: int, mine: int, theirs: int, hidden: tuple[int, ...]) -> None:
+        lacking = (line & ~mine for line in self.claim.attacker_lines if not line & theirs)
+        gaps = [gap for gap in lacking if gap.bit_count() == 1]
+        if not gaps:
+            raise Invalid(f"node {number}: the defender faces no threat")
+        if gaps and all(any(gap & cells for cells in hidden) for gap in gaps):
+            raise Invalid(f"node {number}: the defender's unlisted replies may have blocked the threat")
 
     def ended(self, mine: int, theirs: int, by_attacker: bool) -> bool:
         """Whether that side's stones have ended the game."""
@@ -142,6 +153,6 @@ class _Walk:
         return free
 
     def stone(self, cell: Any, number: int) -> int:
-        if type(cell) is not int or not 0 <= cell < self.claim.cells:
+        if not (type(cell) is int and 0 <= cell < self.claim.cells):
             raise Invalid(f"node {number}: {cell!r:.20} is not a cell")
         return 1 << cell

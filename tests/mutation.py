@@ -1,0 +1,38 @@
+"""Copies of a checker, each with one rule taken out."""
+
+import ast
+import copy
+import inspect
+import sys
+import types
+
+
+def mutants(module, is_rejection):
+    """A rule is an `if` that only rejects, and each side of an `or` in its test is a rule of its own.
+
+    Gives the text of each rule, and a function that loads the module without it.
+    """
+    source = ast.parse(inspect.getsource(module))
+    for number, node in enumerate(ast.walk(source)):
+        if isinstance(node, ast.If) and is_rejection(ast.unparse(node.body[0])):
+            for side, test in enumerate(_sides(node)):
+                yield f"line {node.lineno}: {ast.unparse(test)}", _loader(module, source, number, side)
+
+
+def _sides(rule):
+    is_choice = isinstance(rule.test, ast.BoolOp) and isinstance(rule.test.op, ast.Or)
+    return list(rule.test.values) if is_choice else [rule.test]
+
+
+def _loader(module, source, number, side):
+    def load():
+        changed = copy.deepcopy(source)
+        rule = list(ast.walk(changed))[number]
+        others = [test for at, test in enumerate(_sides(rule)) if at != side]
+        rule.test = ast.BoolOp(ast.Or(), [ast.Constant(False), ast.Constant(False), *others])
+        mutant = sys.modules["mutant"] = types.ModuleType("mutant")  # dataclasses look their module up
+        mutant.__file__ = module.__file__
+        exec(compile(ast.fix_missing_locations(changed), module.__file__, "exec"), vars(mutant))
+        return mutant
+
+    return load
