@@ -9,6 +9,7 @@ from samples import ROOT
 
 from ttt_logic import InputError, check, parse_position, prove, search, verify
 from ttt_logic.explore.proofs import check_document
+from ttt_logic.reference.drat import drat_flaw
 from ttt_logic.reference.meaning import Meaning
 from ttt_logic.support.clock import Clock
 
@@ -147,8 +148,39 @@ def test_none_and_prove_have_drat_proofs(tmp_path):
     assert prove("threats(O) >= 1 implies stones(O) >= 2", proof=tmp_path / "lemma.json")
     document = json.loads((tmp_path / "lemma.json").read_text())
     assert flaw(document) is None
-    assert "rejects" in flaw({**document, "drat": "0\n"})
-    assert "another game or query" in flaw({**document, "query": "over"})
+    assert "does not follow" in flaw({**document, "drat": "0\n"})
+    assert "matches" in flaw({**document, "query": "over"})
+
+
+def refutation(query, cnf, drat):
+    fields = {"format": 1, "kind": "refutation", "game": "3x3", "first": "O", "query": query}
+    return {**fields, "cnf": cnf, "drat": drat}
+
+
+def test_a_foreign_cnf_proves_nothing_of_the_query():
+    def about(query):
+        return refutation(query, f"c game: 3x3\nc first: O\nc query: {query}\np cnf 1 2\n1 0\n-1 0\n", "0\n")
+
+    assert "is not the query's" in flaw(about("X wins in 2"))
+    assert "afresh" in check_document(about("X wins in 2 and stones = 0"), "proof", Clock()).reason
+
+
+def test_a_deleted_reason_does_not_free_its_literal():
+    assert drat_flaw("p cnf 2 2\n1 0\n-1 2 0\n", "d -1 2 0\n-2 0\n0\n", Clock())
+
+
+@given(st.randoms(use_true_random=False))
+def test_no_corrupted_proof_refutes_a_satisfiable_formula(rng):
+    model = [rng.choice([variable, -variable]) for variable in range(1, 7)]
+    false = [-literal for literal in model]
+    # Each literal follows from earlier ones, so that there are reasons to delete.
+    lines = [
+        " ".join(map(str, [true, *rng.sample(false[:at], min(at, rng.randint(1, 2))), 0]))
+        for at, true in enumerate(model)
+    ]
+    steps = [f"d {line}" for line in lines if rng.random() < 0.5]
+    steps += [f"{rng.choice([*false, 7, -7])} 0" for _ in range(rng.randint(1, 2))]
+    assert drat_flaw("\n".join(lines), "\n".join([*steps, "0"]), Clock())
 
 
 def test_a_refuted_claim_writes_no_proof(ttt, tmp_path):

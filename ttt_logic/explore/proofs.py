@@ -10,10 +10,14 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.positional import parse_pg
 from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import other
+from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree
+from ttt_logic.query.parser import parse_condition
+from ttt_logic.query.printer import show
 from ttt_logic.reference.checker import Claim, Invalid, check_strategy
+from ttt_logic.reference.drat import drat_flaw
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import InputError
+from ttt_logic.support.errors import Disagreement, InputError
 from ttt_logic.support.files import StrPath, read_text, write_text
 
 if TYPE_CHECKING:
@@ -109,7 +113,10 @@ def refutation_document(bench: "Workbench", condition: tree.Condition) -> Docume
     from ttt_logic.logic.export import refutation
 
     query = bench.show(condition)
-    cnf, drat = refutation(bench.lowering, bench.lowering.lower(condition), query, bench.clock)
+    found = refutation(bench.lowering, bench.lowering.lower(condition), query, bench.clock)
+    if isinstance(found, Position):
+        raise Disagreement(f"'{found}' matches '{query}', though none was found. This is a bug in ttt_logic.")
+    cnf, drat = found
     game = bench.game
     return {
         "format": FORMAT,
@@ -184,16 +191,22 @@ def _follow(claim: Claim, text: str, field: Field, clock: Clock) -> ProofCheck:
 
 
 def _check_refutation(field: Field, clock: Clock) -> ProofCheck:
-    import dratify
+    """The file's CNF counts only if the query is encoded to the same again."""
+    from ttt_logic.logic.export import dimacs, refutation
+    from ttt_logic.logic.lowering import Lowering
 
-    cnf, drat, query, game = (field(name, str) for name in ("cnf", "drat", "query", "game"))
-    text = f"no position of {game} matches '{query}'"
-    if not cnf.startswith(f"c game: {game}\nc first: {field('first', str)}\nc query: {query}\n"):
-        return ProofCheck(False, text, "the CNF was written for another game or query")
-    try:
-        report = clock.abandoning(lambda: dratify.check_proof(dratify.parse_dimacs(cnf), drat))
-    except (ValueError, IndexError, OverflowError, MemoryError) as error:
-        return ProofCheck(False, text, f"the CNF or the DRAT proof cannot be read: {error}")
-    if not (report.ok and report.reached_empty):
-        return ProofCheck(False, text, f"dratify rejects the DRAT proof: {report.reason}")
-    return ProofCheck(True, text, "the CNF is unsatisfiable; that it encodes the query is not checked")
+    game = parse_game(field("game", str), field("first", str))
+    condition = parse_condition(field("query", str), game)
+    query, cnf, lowering = show(condition, game), field("cnf", str), Lowering(game)
+    text = f"no position of {game}{', with X first,' * (game.first == 'X')} matches '{query}'"
+    if flaw := drat_flaw(cnf, field("drat", str), clock):
+        return ProofCheck(False, text, flaw)
+    trust = "the encoder is trusted to say what the query says"
+    if cnf == dimacs(lowering, lowering.lower(condition), query, clock):
+        return ProofCheck(True, text, f"the query's CNF is unsatisfiable, and {trust}")
+    afresh = refutation(lowering, lowering.lower(condition), query, clock)
+    if isinstance(afresh, Position):
+        return ProofCheck(False, text, f"the file's CNF is not the query's, and '{afresh}' matches")
+    if flaw := drat_flaw(*afresh, clock):
+        raise Disagreement(f"the proof for '{query}' fails its check: {flaw}. This is a bug in ttt_logic.")
+    return ProofCheck(True, text, f"this release writes another CNF, which was refuted afresh, and {trust}")

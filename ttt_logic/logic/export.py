@@ -1,6 +1,7 @@
 """A search as a file for other solvers."""
 
 from ttt_logic.game.notation import cell_name
+from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS
 from ttt_logic.logic import smtlib
 from ttt_logic.logic.circuit import O_TO_MOVE, Circuit
@@ -30,14 +31,14 @@ def smt2(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> str:
     )
 
 
-def refutation(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> tuple[str, str]:
-    """The CNF of a query that nothing matches, and CaDiCaL's DRAT proof that it is unsatisfiable."""
+def refutation(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> tuple[str, str] | Position:
+    """The CNF of a query and CaDiCaL's DRAT proof that it is unsatisfiable; or else a match."""
     encoding = Encoding(lowering, clock)
     goal = encoding.encode(query)
     solver = PySatSolver(encoding.circuit, clock, with_proof=True)
     solver.add([goal])
     if solver.solve([]):
-        raise AssertionError("a refutation was asked for a query that has a match")
+        return encoding.circuit.position_of(solver.model())
     steps = solver.native.get_proof() or []
     return _dimacs(encoding.circuit, goal, text, clock), "".join(f"{step}\n" for step in [*steps, "0"])
 
