@@ -89,12 +89,12 @@ def test_each_word_on_every_position(spec, word):
         assert bench.engine("bdd").holds(condition, position) == truth
 
 
-@pytest.mark.parametrize("spec", ["3x3", "3x3+misere"])
+@pytest.mark.parametrize("spec", ["3x3", "3x3+torus"])
 def test_the_sane_rules_change_no_depth(spec):
     bench, every, *_ = everything(spec)
     unpruned = Enumerator(bench.game, pruned=False)
     for position in every:
-        for by_threats in {False, not bench.game.misere}:
+        for by_threats in (False, True):
             assert unpruned.depth(position, "O", by_threats) == bench.meaning.depth(position, "O", by_threats)
 
 

@@ -91,4 +91,6 @@ def test_the_readmes_picture_is_the_toolkits():
 def test_the_finds_are_what_they_say(ttt, path):
     for record in map(json.loads, path.read_text().splitlines()):
         claim = f"({record['query']}) and O wins{' by threats' * record['by_threats']} in {record['depth']}"
-        assert ttt(["verify", record["position"], claim, "--game", record["game"], "--no-check"]).code == 0
+        (verdict,) = ttt(["verify", record["position"], claim, "--game", record["game"], "--json"]).records
+        assert verdict["holds"] and verdict["checked_by"]
+        assert not any(part.startswith("O wins") for part in verdict["unchecked"])

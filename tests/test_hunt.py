@@ -57,7 +57,9 @@ def test_all_of_4x3():
 def test_none_is_a_proof_on_a_large_board():
     found = search("turn = O and O wins in 4 and stones <= 1", game="9x9k5")
     assert (list(found), found.summary.complete, found.summary.engine) == ([], True, "prover")
-    assert found.summary.conflict == ["O wins in 4", "stones <= 1"] or found.summary.notes
+    assert {"O wins in 4", "stones <= 1"} <= set(found.summary.conflict)
+    doubted = any("may not be needed" in note for note in found.summary.notes)
+    assert doubted or "turn = O" not in found.summary.conflict
 
 
 @pytest.mark.usefixtures("without_the_whole_formula")
