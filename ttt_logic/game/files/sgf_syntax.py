@@ -4,13 +4,17 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from ttt_logic.game.files.sgf_tokens import sgf_tokens
+from ttt_logic.game.files.sgf_values import LONGEST_VALUE
 from ttt_logic.game.files.stream import Line
 from ttt_logic.support.errors import quoted
 
-_TOKEN = re.compile(r"[A-Za-z]+|\S")
-_VALUE_TOKEN = re.compile(r"[^\\\]]+|.", re.DOTALL)
-_LONGEST_VALUE = 40
 _MOST_VALUES = 2_000
+_NUMBERED_MOVE = re.compile(r"[0-9]+[BW]|[BW][0-9]+")
+_FAULTS = {
+    "open": "a [ is never closed",
+    "unclear": "where a value ends depends on its charset: name that in CA, as in CA[GBK] or CA[Shift_JIS]",
+}
 
 
 @dataclass
@@ -24,7 +28,7 @@ def sgf_events(pieces: Iterable[Line], wanted: Container[str]) -> Iterator[Node 
     """Each node with its wanted properties, and each parenthesis with its line."""
     node: Node | None = None
     name, named = "", False
-    for number, kind, text in _tokens(pieces):
+    for number, kind, text in sgf_tokens(pieces):
         if kind in "();":
             if node:
                 node.fault = node.fault or (f"{quoted(name)} has no value in [ ]" if named else "")
@@ -37,10 +41,12 @@ def sgf_events(pieces: Iterable[Line], wanted: Container[str]) -> Iterator[Node 
                 yield number, "["
         elif kind == "name":
             # Old files spell AB as AddBlack, and a name may be cut between two pieces.
-            name, named = ((name if named else "") + text)[:_LONGEST_VALUE], True
+            name, named = ((name if named else "") + text)[:LONGEST_VALUE], True
         elif kind == "value" and name:
             key, named = re.sub("[a-z]", "", name) or name.upper(), False
-            if key in wanted:
+            if _NUMBERED_MOVE.fullmatch(key):
+                node.fault = node.fault or f"{quoted(name)} is no property: a move is B or W"
+            elif key in wanted:
                 node.line = number if key in ("B", "W") else node.line
                 values = node.properties.setdefault(key, [])
                 if len(values) < _MOST_VALUES:
@@ -48,33 +54,7 @@ def sgf_events(pieces: Iterable[Line], wanted: Container[str]) -> Iterator[Node 
                 else:
                     node.fault = f"{key} has more values than any board has cells"
         elif not node.fault:
-            node.fault = "a [ is never closed" if kind == "open" else f"{quoted(text)} is out of place"
+            node.fault = _FAULTS.get(kind) or f"{quoted(text)} is out of place"
     if node:
         node.fault = node.fault or (f"{quoted(name)} has no value in [ ]" if named else "")
         yield node
-
-
-def _tokens(pieces: Iterable[Line]) -> Iterator[tuple[int, str, str]]:
-    """The line, kind and text of each token. Only the start of a long value, such as a comment, is kept."""
-    value: str | None = None
-    escaped, opened = False, 0
-    for number, piece in pieces:
-        at = 0
-        while match := (_TOKEN if value is None else _VALUE_TOKEN).search(piece, at):
-            token, at = match[0], match.end()
-            if value is None:
-                if token == "[":
-                    value, opened = "", number
-                elif token in "();":
-                    yield number, token, token
-                else:
-                    yield number, "name" if token.isascii() and token.isalpha() else "other", token
-            elif escaped or token not in "\\]":
-                value, escaped = (value + token.strip("\n"))[:_LONGEST_VALUE], False
-            elif token == "\\":
-                escaped = True
-            else:
-                yield opened, "value", value
-                value = None
-    if value is not None:
-        yield opened, "open", value

@@ -24,14 +24,17 @@ def source_name(path: StrPath) -> str:
 
 
 def read_pieces(path: StrPath) -> Iterator[Line]:
-    """Each line with its end. A long one comes in several pieces that have the same number."""
+    """Each line with its end. A long one comes in several pieces that have the same number.
+
+    Bytes that are not UTF-8 stay as surrogates, for a format that names its own charset.
+    """
     try:
         with ExitStack() as stack:
             text, number = _open(path, stack), 1
             while piece := text.readline(_PIECE_LENGTH):
                 if number == 1 and "\0" in piece:
                     raise InputError(f"{source_name(path)}: this is not a text file; save it as CSV or UTF-8")
-                yield number, _UNDECODED.sub(_as_windows_text, piece).removeprefix("\ufeff")
+                yield number, piece.removeprefix("\ufeff")
                 number += piece.endswith("\n")
     except OSError as error:
         raise file_error("read", source_name(path), error) from None
@@ -43,7 +46,7 @@ def whole_lines(pieces: Iterable[Line]) -> Iterator[Line]:
     number = 0
     for number, piece in pieces:
         if len(parts) * _PIECE_LENGTH <= MAX_RECORD_LENGTH + _PIECE_LENGTH:
-            parts.append(piece)
+            parts.append(as_windows_text(piece))
         if piece.endswith("\n"):
             yield number, "".join(parts).removesuffix("\n")
             parts.clear()
@@ -54,6 +57,15 @@ def whole_lines(pieces: Iterable[Line]) -> Iterator[Line]:
 def is_content(line: str) -> bool:
     """Whether the line is neither blank, nor a comment, nor a code fence."""
     return not _NO_CONTENT.match(line)
+
+
+def has_undecoded_bytes(text: str) -> bool:
+    return bool(_UNDECODED.search(text))
+
+
+def as_windows_text(text: str) -> str:
+    """The text with its bytes that were not UTF-8 read as Windows-1252."""
+    return _UNDECODED.sub(_windows_character, text)
 
 
 def _open(path: StrPath, stack: ExitStack) -> TextIO:
@@ -77,5 +89,5 @@ def _open(path: StrPath, stack: ExitStack) -> TextIO:
     return text
 
 
-def _as_windows_text(undecoded: re.Match[str]) -> str:
+def _windows_character(undecoded: re.Match[str]) -> str:
     return bytes([ord(undecoded[0]) - 0xDC00]).decode("cp1252", errors="replace")
