@@ -7,6 +7,14 @@ from string import ascii_letters
 
 from ttt_logic.game.files.entries import BadRow, Entry
 from ttt_logic.game.files.recorded_games import game_of_size
+from ttt_logic.game.files.sgf_kinds import (
+    GO,
+    GOMOKU,
+    TELLING_PROPERTIES,
+    opening_colours,
+    refuse_two_stones,
+    require_five_in_a_row,
+)
 from ttt_logic.game.files.sgf_syntax import Node, sgf_events
 from ttt_logic.game.files.stream import Line
 from ttt_logic.game.forms.boards import usual_turn
@@ -16,8 +24,7 @@ from ttt_logic.support.errors import InputError, quoted
 
 _ROOT = frozenset(["FF", "GM", "SZ"])
 _SETUP = ("AE", "AB", "AW")
-_WANTED = frozenset([*_ROOT, *_SETUP, "PL", "B", "W"])
-_GO, _GOMOKU = "1", "4"
+_WANTED = frozenset([*_ROOT, *_SETUP, *TELLING_PROPERTIES, "PL", "B", "W"])
 _GOMOKU_SIZE = "15"
 _LARGEST_BOARD_WITH_TT_AS_PASS = 19
 _DEEPEST = 10_000
@@ -28,6 +35,7 @@ _SIZE = re.compile(r"([0-9]{1,9})(?:\s*[:x]\s*([0-9]{1,9}))?")
 class _Branch:
     position: Position
     moves: int = 0
+    colours: str = ""
 
 
 def read_sgf(pieces: Iterable[Line], game: Game | None, first: str) -> Iterator[Entry | BadRow]:
@@ -97,12 +105,14 @@ class _Walk:
             if stones_changed:
                 yield from self._release_setup()
             position = _set_up(position, properties)
-            self._branch = _Branch(position, branch.moves)
+            self._branch = replace(branch, position=position)
             if stones_changed or self._setup:
                 self._setup = Entry(position, node.line, self._games, branch.moves)
             if "PL" in properties:
                 yield from self._release_setup()
         moves = [(colour, point) for colour in "BW" for point in properties.get(colour, [])]
+        if branch.moves and len({colour for colour, _ in moves}) == 1:
+            refuse_two_stones([point for _, point in moves])
         if len(moves) > 1:
             raise InputError(f"move {branch.moves + 1}: one node holds several moves: a ; is missing")
         for colour, point in moves:
@@ -115,7 +125,7 @@ class _Walk:
                     f"move {branch.moves + 1} ({quoted(f'{colour}[{point}]')}): {error}"
                 ) from None
             if after:
-                self._branch = _Branch(after, branch.moves + 1)
+                self._branch = _Branch(after, branch.moves + 1, opening_colours(branch.colours, colour))
                 yield Entry(after, node.line, self._games, branch.moves + 1)
 
     def _release_setup(self, mover: Player | None = None) -> Iterator[Entry]:
@@ -141,13 +151,10 @@ class _Walk:
 
 
 def _game_of(root: Node, game: Game | None, first: str) -> Game:
-    kind = root.properties.get("GM", [_GO])[0]
-    # Editors made for Go write GM[1] whatever is played in them.
-    if kind not in (_GO, _GOMOKU):
-        raise InputError(f"GM is {quoted(kind)}, which is another game: gomoku is GM[{_GOMOKU}]")
+    require_five_in_a_row(root.properties)
     if "SZ" not in root.properties and game:
         return game_of_size(game.grid.width, game.grid.height, game, first)
-    if "SZ" not in root.properties and kind != _GOMOKU:
+    if "SZ" not in root.properties and root.properties.get("GM", [GO])[0] not in GOMOKU:
         raise InputError("no SZ gives the size of the board: name the game, as in --game 15x15k5")
     text = root.properties.get("SZ", [_GOMOKU_SIZE])[0]
     if not (size := _SIZE.fullmatch(text)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ttt_logic.game.forms.foreign_moves import refuse_foreign_moves
 from ttt_logic.game.notation import parse_cell
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
@@ -33,11 +34,12 @@ def is_move_list(text: str, game: Game) -> bool:
 
 
 def read_move_list(text: str, game: Game) -> Position:
-    text = _ARROW.sub(" ", text)
+    written, text = text, _ARROW.sub(" ", text)
     tokens = [token for word in re.findall(r"[^\s,;]+", text) for token in _split(word)]
     moves = _without_move_numbers(tokens)
     if len(moves) == len(tokens):
         _refuse_numbered_lines(text)
+    refuse_foreign_moves(written, game)
     if len(moves) == 1 and moves[0].isdigit() and game.cells <= _MOST_CELLS_FOR_DIGITS:
         return play_moves(moves[0], game)
     _refuse_ambiguous_numbers(moves, game)
