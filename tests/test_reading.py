@@ -254,3 +254,59 @@ def test_long_junk_is_refused_at_once(scrap, length):
         parse_position(scrap * (length // len(scrap)) + "?")
     assert time.process_time() - started < 1
     assert len(str(refusal.value)) < 200
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        *((text, "x,y pairs") for text in ("3,4, 5,6", "3,4 5,6", "3 4; 5 6", "3,4\n5,6", "3-4 5-6")),
+        *((text, "x,y pairs") for text in ("1. 3,4 2. 5,6", "(3,4) (5,6)", "Ann\nCarl\n3,4,20\n5,6,31")),
+        *((text, "Connect6") for text in ("1.k10 2.a1b2", "1. k10 2. a1 b2 3. c3", "k10 a1b2 c3d4")),
+        ("k10, a1 b2, c3 d4", "Connect6"),
+    ],
+)
+def test_other_notations_are_refused_by_name(text, name):
+    with pytest.raises(InputError, match=name):
+        parse_position(text, "19x19k6")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["3,4,5,6", "3, 4, 5, 6", "112,98 119,100", "1. 3 4 2. 5 6", "h8i9 j10k11", "1. h8 2. i9 j10 4. a1"],
+)
+def test_lists_that_only_resemble_other_notations(text):
+    position = parse_position(text, "gomoku")
+    assert (position.o.bit_count(), position.x.bit_count()) == (2, 2)
+
+
+@pytest.mark.parametrize("text", ["O   X\n  O  \nX    ", "O   X/  O  /X    ", '["O   X", "  O  ", "X    "]'])
+def test_a_spaced_square_is_not_a_wider_board(text):
+    with pytest.raises(InputError, match=r"3x3 board.*5x3 board: write \. for each blank"):
+        parse_position(text, "5x3")
+    assert str(parse_position(text.replace("O   X", "OX   "), "5x3")) == "OX.../..O../X.... O"
+
+
+def barred(margin, end="", rule=None):
+    rows = [f"{margin}| {' | '.join(row)} |{end}" for row in ("X O", " O ", "   ")]
+    return (f"\n{rule}\n" if rule else "\n").join(rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "square", "wide"),
+    [
+        (barred(""), True, False),
+        (barred(" "), True, False),
+        (barred("      "), True, False),
+        (barred("  ", rule="  +---+---+---+"), True, False),
+        (barred("   ", rule="---+---+---+---+---"), False, True),
+        (barred("   ", "   "), False, True),
+        (barred("  "), False, False),
+    ],
+)
+def test_a_frame_is_told_from_blank_edge_columns(text, square, wide):
+    for game, is_read, expected in (("3x3", square, SAMPLE), ("5x3", wide, ".X.O./..O../..... X")):
+        if is_read:
+            assert str(parse_position(text, game)) == expected
+        else:
+            with pytest.raises(InputError, match=r"pass --game|write \. for each blank"):
+                parse_position(text, game)

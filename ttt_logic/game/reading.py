@@ -111,7 +111,8 @@ def _read_with_last_mark(
     if isinstance(as_side, Position):
         return as_side, True
     side_is_likelier = text[len(board)] == "\n" or "--game" in str(as_side) or is_move_list(board, game)
-    raise as_side if side_is_likelier and "the grid is" not in str(as_cell) else as_cell
+    makes_a_grid = "the grid is" in str(as_cell) or "write . for each blank" in str(as_cell)
+    raise as_side if side_is_likelier and not makes_a_grid else as_cell
 
 
 def _read_board(text: str, game: Game, turn: Player | None) -> Position:

@@ -5,6 +5,11 @@ from itertools import groupby
 
 from ttt_logic.game.forms.boards import Rows
 from ttt_logic.game.forms.captions import is_caption
+from ttt_logic.game.forms.lookalikes import (
+    could_be_framed_square,
+    outer_bars_are_a_frame,
+    refuse_spaced_square,
+)
 from ttt_logic.game.forms.marks import is_number, shows_blanks
 from ttt_logic.game.forms.rulings import has_inner_bars, names_columns, without_rulings
 from ttt_logic.game.rules import Game
@@ -42,6 +47,8 @@ def _rows_in_line(rows: list[str], width: int, blanks_are_spelled: bool) -> Rows
         row.strip() in ("".join(marks), " ".join(marks)) for row, marks in zip(rows, spaced, strict=True)
     )
     is_full_board = regular and all(len(marks) == width for marks in spaced)
+    if len(rows[0] if rows else "") == width:
+        refuse_spaced_square(rows)
     return spaced if is_full_board else [[mark.strip() for mark in row] for row in rows]
 
 
@@ -65,6 +72,8 @@ def _by_column(lines: list[str], width: int) -> Rows | None:
     for step in (1, 2):
         gaps = "".join(line[1::2] for line in lines) if step == 2 else ""
         if all(len(line) == step * (width - 1) + 1 for line in lines) and not gaps.strip():
+            if step == 1:
+                refuse_spaced_square(lines)
             return [[mark.strip() for mark in line[::step]] for line in lines]
     return None
 
@@ -111,6 +120,9 @@ def _drawn_block(lines: list[str], game: Game) -> list[Rows]:
         unpadded = [row[1:-1] if row[:1] == row[-1:] == " " else row for row in rows]
         if framed := _spaces_as_blanks(rows, game) or _spaces_as_blanks(unpadded, game):
             return [framed]
+    if could_be_framed_square(rows, game.grid.width):
+        edge = int(outer_bars_are_a_frame(rows, lines, game.grid.width, labelled))
+        return [[_fields(row, "|")[edge : -edge or None] for row in rows]]
     if separator := _separator([row.strip() for row in rows] if shows_blanks("".join(rows)) else rows):
         return [_separated(rows, separator, game.grid.width, labelled)]
     cells = [_marks(row) for row in rows]

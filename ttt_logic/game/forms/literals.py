@@ -4,6 +4,7 @@ import json
 import re
 
 from ttt_logic.game.forms.boards import Rows
+from ttt_logic.game.forms.lookalikes import refuse_spaced_square
 from ttt_logic.game.forms.marks import is_number, shows_blanks
 from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError, quoted
@@ -90,8 +91,10 @@ def _rows(items: Nested, game: Game) -> Rows:
     rows = [_row(items, game)] if _is_row(items) else [_row(item, game) for item in items]
     if len(rows) > 1 and all(len(row) == 2 and all(map(is_number, row)) for row in rows):
         raise InputError(
-            "a pair of numbers could be row and column or column and row: list cell numbers or coordinates"
+            "x,y pairs could be row and column or column and row: list cell numbers or coordinates"
         )
+    if all(len(row) == game.grid.width for row in rows) and not shows_blanks(str(items)):
+        refuse_spaced_square([item for item in items if isinstance(item, str)])
     return rows
 
 
