@@ -51,11 +51,22 @@ def find_layout(rows: list[Row], game: Game) -> Layout | None:
     if len(rows) == 1 and sum(_plain(name) in _COMPASS for name in rows[0][1]) == game.cells:
         return Layout(len(rows[0][1]), rows[0], is_named=True)
     try:
-        return _cell_layout(rows, game) or _position_layout(rows, game)
+        cells = _cell_layout(rows, game)
     except InputError:
-        if layout := _position_layout(rows, game, boards_only=True):
+        if layout := _position_layout(rows, game, boards_only=True) or _moves_beside_blanks(rows, game):
             return layout
         raise
+    if cells is None:
+        return _position_layout(rows, game)
+    return cells if _spells_every_cell(cells, rows) else _moves_beside_blanks(rows, game) or cells
+
+
+def without_padding(field: str, game: Game) -> str:
+    """A field that holds a position, less the leading spaces that are no blanks."""
+    if not field.startswith(" "):
+        return field
+    readings = (field, field[1:], field.lstrip(" "))
+    return next((text for text in readings if _reads(text, game)), field)
 
 
 def cell_mark(field: str) -> str:
@@ -120,6 +131,30 @@ def _cell_layout(rows: list[Row], game: Game) -> Layout | None:
         spells_blanks=spells_blanks,
         is_named=table.header is not None,
     )
+
+
+def _spells_every_cell(layout: Layout, rows: list[Row]) -> bool:
+    last = rows[-1][1]
+    return all(at < len(last) and last[at].strip() for at in layout.cells)
+
+
+def _moves_beside_blanks(rows: list[Row], game: Game) -> Layout | None:
+    """A named column of moves, where the columns that look like cells hold next to no stones."""
+    header = _header_naming_positions(rows, game)
+    data = [fields for number, fields in rows if header and number > header[0]]
+    if not header or not data:
+        return None
+    names = dict(enumerate(map(_plain, header[1])))
+    columns_with_stones = {
+        at
+        for fields in data
+        for at, field in enumerate(fields)
+        if cell_mark(field) in STONES
+        and names.get(at, "").removesuffix("s") not in _TURN_NAMES + _OTHER_NAMES
+    }
+    # One column of O and X beside whole lists of moves is a label. Beside one `move` it may be a cell.
+    labels = int("moves" in names.values())
+    return None if len(columns_with_stones) > labels else _position_layout(rows, game)
 
 
 def _is_row_of_cells(fields: list[str], game: Game) -> bool:
@@ -231,7 +266,7 @@ def _header_naming_positions(rows: list[Row], game: Game) -> Row | None:
             named.append((number, fields))
         elif any(_is_position(field, game) for field in fields if is_numeric or not field.isdigit()):
             break
-    return max(named, key=lambda row: sum(map(bool, row[1])), default=None)
+    return max(named, key=lambda row: sum(bool(name.strip()) for name in row[1]), default=None)
 
 
 def _name_rank(name: str) -> int:
@@ -249,6 +284,10 @@ def _position_rank(table: _Table, column: int, game: Game) -> tuple[bool, int, b
 
 
 def _is_position(text: str, game: Game) -> bool:
+    return _reads(without_padding(text, game), game)
+
+
+def _reads(text: str, game: Game) -> bool:
     try:
         parse_position(text, game)
     except InputError:

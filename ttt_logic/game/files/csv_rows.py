@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ttt_logic.game.files.stream import Line, is_content
+from ttt_logic.game.forms.marks import CROSSES, NOUGHTS
 
 Row = tuple[int, list[str]]
 
@@ -14,6 +15,7 @@ _DELIMITERS = ",;\t|"
 _MOST_LINES_IN_A_ROW = 50
 _MOST_COLUMNS = 16_384  # as in Excel
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_BOARD_WITH_SPACES = re.compile(f"(?=.{{4}})(?! *0+ *$) [ /0{NOUGHTS}{CROSSES}]*")
 _ID = re.compile(r"\s*+#[0-9,;\t]")  # `#` and `#1` may start a column of ids, and are then no comment
 
 
@@ -56,9 +58,20 @@ def csv_rows(lines: Iterable[Line], delimiter: str) -> Iterator[Row]:
 
 
 def _one_row(lines: list[str], delimiter: str, strict: bool) -> list[str]:
+    """Spaces that start a field are padding, unless they may be the blanks of a board."""
+    fields = _fields(lines, delimiter, strict, skip_spaces=True)
+    if any(line.startswith(" ") or f"{delimiter} " in line for line in lines):
+        whole = _fields(lines, delimiter, strict, skip_spaces=False)
+        if len(whole) == len(fields):
+            pairs = zip(whole, fields, strict=True)
+            return [padded if _BOARD_WITH_SPACES.fullmatch(padded) else bare for padded, bare in pairs]
+    return fields
+
+
+def _fields(lines: list[str], delimiter: str, strict: bool, skip_spaces: bool) -> list[str]:
     ended = [line + "\n" for line in lines]
     try:
-        rows = list(csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=strict))
+        rows = list(csv.reader(ended, delimiter=delimiter, skipinitialspace=skip_spaces, strict=strict))
     except csv.Error:
         return []
     return rows[0] if len(rows) == 1 and len(rows[0]) <= _MOST_COLUMNS else []

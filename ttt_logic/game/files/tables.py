@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ttt_logic.game.files.csv_layout import Layout, cell_mark
+from ttt_logic.game.files.csv_layout import Layout, cell_mark, without_padding
 from ttt_logic.game.files.csv_rows import Row
 from ttt_logic.game.files.entries import BadRow, Entry
 from ttt_logic.game.forms.boards import position_of_marks
@@ -19,7 +19,8 @@ def read_table(rows: Iterable[Row], layout: Layout, game: Game) -> Iterator[Entr
     for number, fields in rows:
         if number <= header_line or fields == names:
             continue
-        if fields and not any(map(str.strip, fields)):
+        is_empty_board = not layout.cells and fields[layout.position :][:1] == [" " * game.cells]
+        if fields and not any(map(str.strip, fields)) and not is_empty_board:
             if blanks_may_be_empty and len(fields) == layout.width == game.cells:
                 yield BadRow(number, "this could be an empty row or the empty board: write . for its blanks")
             continue
@@ -66,7 +67,7 @@ def _of_cells(fields: list[str], layout: Layout, game: Game, turn: Player | None
 
 
 def _of_text(fields: list[str], layout: Layout, game: Game, turn: Player | None) -> Position:
-    text = fields[layout.position]
+    text = without_padding(fields[layout.position], game)
     if turn:
         return parse_position(f"{text}\n{turn} to move", game)
     position = parse_position(text, game)
