@@ -9,10 +9,11 @@ from ttt_logic.game.files import psq
 from ttt_logic.game.files.csv_layout import Layout, find_layout
 from ttt_logic.game.files.csv_rows import csv_rows, declared_delimiter, likeliest_delimiter
 from ttt_logic.game.files.entries import BadRow, Entry
-from ttt_logic.game.files.listings import parse_line, read_positions, read_records
+from ttt_logic.game.files.listings import lists_pairs, parse_line, read_positions, read_records
 from ttt_logic.game.files.sgf import read_sgf
 from ttt_logic.game.files.stream import Line, is_content, read_pieces, source_name, whole_lines
 from ttt_logic.game.files.tables import read_table
+from ttt_logic.game.forms.foreign_moves import PAIRS
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.support.errors import InputError
@@ -49,7 +50,13 @@ def read_collection(
     elif suffix == ".sgf" and opening:
         yield from read_sgf(pieces, asked, rules.first)
     else:
-        yield from _table_or_listing(whole_lines(pieces), rules, suffix in _TABLE_SUFFIXES, source_name(path))
+        lines = whole_lines(pieces)
+        sample = _sample(lines)
+        lines = chain(sample, lines)
+        if psq.is_headless_record(sample, rules) or (suffix == ".rec" and psq.has_moves(sample)):
+            yield from psq.read_rec(lines, asked, rules.first)
+        else:
+            yield from _table_or_listing(sample, lines, rules, suffix in _TABLE_SUFFIXES, source_name(path))
 
 
 def _opening(pieces: Iterator[Line]) -> tuple[str, Iterator[Line]]:
@@ -65,10 +72,8 @@ def _opening(pieces: Iterator[Line]) -> tuple[str, Iterator[Line]]:
 
 
 def _table_or_listing(
-    lines: Iterator[Line], game: Game, has_table_suffix: bool, source: str
+    sample: list[Line], lines: Iterator[Line], game: Game, has_table_suffix: bool, source: str
 ) -> Iterator[Entry | BadRow]:
-    sample = _sample(lines)
-    lines = chain(sample, lines)
     declared = declared_delimiter(sample)
     delimiter = declared or likeliest_delimiter(sample)
     layout: Layout | None = None
@@ -82,6 +87,9 @@ def _table_or_listing(
     if layout and not layout.is_named and not (said_to_be_table and (layout.cells or layout.header)):
         layout = None if _holds_positions(sample, game) else layout
     if layout is None or (layout.width == 1 and not layout.is_named and not said_to_be_table):
+        if lists_pairs(sample, game):
+            first_line = next(number for number, line in sample if is_content(line))
+            raise InputError(f"{source}, line {first_line}: {PAIRS}, in a column headed moves")
         return read_positions(lines, game)
     return read_table(csv_rows(lines, delimiter), layout, game)
 

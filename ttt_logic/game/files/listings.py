@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ttt_logic.game.files.entries import BadRow, Entry
 from ttt_logic.game.files.stream import Line, is_content
+from ttt_logic.game.forms.foreign_moves import could_be_coordinates
 from ttt_logic.game.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
 from ttt_logic.game.position import Position
 from ttt_logic.game.reading import parse_position
@@ -12,11 +13,28 @@ from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError, quoted
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*+")
+_PAIR = re.compile(r"\s*+([0-9]++) *+[,;\t ] *+([0-9]++)\s*+")
+_AXES = re.compile(r"\W*+(?:x\W++y|y\W++x|row\W++col(?:umn)?|col(?:umn)?\W++row)\b", re.IGNORECASE)
+_FEWEST_PAIRS = 3
+_SMALLEST_GOMOKU_BOARD = 9
 _COMMENT = re.compile(r"\s#")
 
 
 def parse_line(line: str, game: Game) -> Position:
     return parse_position(_COMMENT.split(line, maxsplit=1)[0], game)
+
+
+def lists_pairs(sample: list[Line], game: Game) -> bool:
+    """Whether each line is one move as `x,y`. As two moves, all would lie in the top row of a large board."""
+    lines = [line for _, line in sample if is_content(line)]
+    if len(lines) > 1 and _AXES.match(lines[0]) and _PAIR.match(lines[1]):
+        return True
+    pairs = [_PAIR.fullmatch(line) for line in lines if not any(map(str.isalpha, line))]
+    return (
+        game.grid.width >= _SMALLEST_GOMOKU_BOARD
+        and len(pairs) >= max(_FEWEST_PAIRS, len(lines) - 2)
+        and all(pair and could_be_coordinates([pair[1], pair[2]], game) for pair in pairs)
+    )
 
 
 def read_positions(lines: Iterable[Line], game: Game) -> Iterator[Entry | BadRow]:

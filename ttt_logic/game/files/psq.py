@@ -1,7 +1,11 @@
-"""Gomocup's `.psq` files: a header, a line `column,row,milliseconds` for each move, then the players."""
+"""Gomocup's `.psq` files: a header, a line `column,row,milliseconds` for each move, then the players.
+
+Piskvork's `.rec` files have the players in place of the header.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile, islice
 
 from ttt_logic.game.files.entries import BadRow, Entry
 from ttt_logic.game.files.recorded_games import game_of_size
@@ -13,7 +17,44 @@ from ttt_logic.support.errors import InputError, quoted
 HEADER = re.compile(r'\s*+"?piskvorky\b', re.IGNORECASE)
 _SIZE = re.compile(r"\s++([0-9]{1,9}) ?[x×] ?([0-9]{1,9})\b", re.IGNORECASE)
 _MOVE = re.compile(r"(-?[0-9]{1,9}) *+, *+(-?[0-9]{1,9})(?: *+, *+-?[0-9.]*+)?")
+_TIMED_MOVE = re.compile(r"([1-9][0-9]?) *+, *+[1-9][0-9]? *+, *+[0-9]++")
+_NAME = re.compile(r"(?=.*?[^\W\d]{2})[^,;\t]*+")
+_NO_NAME = re.compile(r"start|moves?|positions?|(?:[a-z][0-9]++ *+)++|[-ox./_ ]++", re.IGNORECASE)
+_PLAYERS = 2
+_MOST_CELLS_OF_A_SMALL_GAME = 16
 _MOVE_OPENING = re.compile(r"[0-9]++ *+[,;\s]|.*?, *+[0-9]++ *+,")
+
+
+def is_headless_record(sample: list[Line], game: Game) -> bool:
+    """Whether two names stand above lines of `column,row,time` that are no lists of moves in a small game."""
+    lines = [line.strip() for _, line in sample if is_content(line)]
+    names, rest = lines[:_PLAYERS], lines[_PLAYERS:]
+    moves = [move for move in map(_TIMED_MOVE.fullmatch, rest) if move]
+    return (
+        all(_NAME.fullmatch(name) and not _NO_NAME.fullmatch(name) for name in names)
+        and len(moves) == sum("," in line for line in rest) > 0
+        and (game.cells > _MOST_CELLS_OF_A_SMALL_GAME or any(int(move[1]) >= game.cells for move in moves))
+    )
+
+
+def has_moves(sample: list[Line]) -> bool:
+    return any(_MOVE.match(line.strip()) for _, line in sample)
+
+
+def read_rec(lines: Iterable[Line], game: Game | None, first: str) -> Iterator[Entry | BadRow]:
+    """One game. Only a `game` that is given can tell the size of its board."""
+    filled = (line for line in lines if line[1].strip())
+    opening = list(islice(filled, _PLAYERS))
+    if not opening:
+        return
+    if game is None:
+        yield BadRow(
+            opening[0][0], "a Piskvork .rec gives no board size: name the game, as in --game 20x20k5"
+        )
+        return
+    moves = dropwhile(lambda line: not _MOVE.match(line[1].strip()), opening)
+    header = opening[0][0], f"Piskvorky {game.grid.width}x{game.grid.height}"
+    yield from read_psq(chain([header], moves, filled), game, first)
 
 
 def read_psq(lines: Iterable[Line], game: Game | None, first: str) -> Iterator[Entry | BadRow]:
