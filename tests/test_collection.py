@@ -279,3 +279,106 @@ def test_any_file_is_read_or_refused(tmp_path, text, suffix):
     path.write_text(text)
     with contextlib.suppress(InputError):
         list(read_collection(path))
+
+
+def annotated(comment, charset="", before=""):
+    declaration = f"CA[{charset}]" if charset else ""
+    return f"(;GM[4]{before}{declaration}SZ[15];B[hh]C[{comment}];W[ig]C[{comment}]\n;B[ao]C[{comment}])\n"
+
+
+def move_numbers(rows):
+    return [row.move_number if isinstance(row, Entry) else row.message for row in rows]
+
+
+def ending_in(byte, codec):
+    """A character whose last byte is that of some SGF syntax."""
+    characters = map(chr, range(0x4E00, 0xD7A4))
+    return next(
+        one for one in characters if byte in one.encode(codec, "ignore")[1:].removesuffix(b"\x1b(B")[-1:]
+    )
+
+
+@pytest.mark.parametrize("byte", [b"\\", b"]"])
+@pytest.mark.parametrize(
+    ("charset", "codec"),
+    [
+        *(("Shift_JIS", "shift_jis"), ("x-sjis", "cp932"), ("Windows-31J", "cp932"), ("GBK", "gbk")),
+        *(("gb2312", "gbk"), ("windows-936", "gbk"), ("Big5", "big5"), ("ISO-2022-JP", "iso2022_jp")),
+        ("johab", "johab"),
+    ],
+)
+def test_sgf_is_read_in_its_charset(read, charset, codec, byte):
+    mark = ending_in(byte, codec)
+    text = annotated(f"{mark} \\] {mark}", charset, before=f"PB[{mark}]\n")
+    assert move_numbers(read("g.sgf", text, encoding=codec)) == [1, 2, 3]
+
+
+def test_each_sgf_game_has_its_own_charset(tmp_path):
+    games = [("能", "SJIS", "cp932"), ("é", "", "cp1252"), ("功", "Big5", "big5"), ("あ", "UTF-8", "utf-8")]
+    (tmp_path / "g").write_bytes(b"".join(annotated(text, name).encode(codec) for text, name, codec in games))
+    assert move_numbers(read_collection(tmp_path / "g")) == [1, 2, 3] * 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("charset", ["Shift_JIS", "GBK", "UTF-16", "hex", "idna", "nonesuch"])
+def test_a_charset_that_is_out_of_date_does_no_harm(read, charset, encoding):
+    assert move_numbers(read("g.sgf", annotated("あ\\]あ", charset), encoding=encoding)) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("charset", ["", "nonesuch", "UTF-8", "latin-1"])
+def test_an_unknown_charset_never_swallows_a_move(read, charset):
+    (bad,) = read("g.sgf", annotated("能", charset), encoding="cp932")
+    assert "name that in CA" in bad.message
+
+
+@pytest.mark.parametrize(
+    "root",
+    ["GM[1]", "GM[1]KM[0.00]HA[0]", "KM[6.5]RU[Renju]", "GM[4]KM[6.5]RU[Japanese]", "GM[5]", "5A[aa][bb]"],
+)
+def test_sgf_roots_of_five_in_a_row(read, root):
+    assert move_numbers(read("g.sgf", f"(;{root}SZ[15];B[hh];W[ig])")) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "name"),
+    [
+        *((root + ";B[dd]", "game of Go") for root in ("GM[1]KM[7.5]", "HA[2]", "KM[0]RU[Chinese]")),
+        ("EV[connect6.cup];B[j10]", "Connect6"),
+        *((";B[jj]" + rest, "Connect6") for rest in (";W[aabb]", ";W[aa][bb]", ";W[aa];W[bb];B[cc];B[dd]")),
+    ],
+)
+def test_other_games_in_sgf_are_refused_by_name(read, nodes, name):
+    assert name in read("g.sgf", f"(;SZ[19]{nodes})")[-1].message
+
+
+@pytest.mark.parametrize("name", ["game.rec", "game"])
+def test_a_piskvork_record_without_a_header(read, name):
+    text = "pbrain-one\nTwo Words\n10,10,0\n1,20,31\n"
+    expected = [parse_position(moves, "20x20k5") for moves in ("j11", "j11 a1")]
+    assert [row.position for row in read(name, text, "20x20k5")] == expected
+    assert "--game 20x20k5" in read(name, text)[0].message
+
+
+@pytest.mark.parametrize("text", ["7,8\n8,9\n6,7\n", "x,y\n7,8\n"])
+def test_a_file_of_pairs_is_refused(read, text):
+    with pytest.raises(InputError, match=r"line 1: .*x,y pairs"):
+        read("moves.csv", text, "gomoku")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"), [("board,id", "{},7"), ("id,board", "7,{}"), ("id, board", "7, {}")]
+)
+def test_spaces_are_blanks_in_a_column_of_boards(read, header, row):
+    boards = ["O   X    ", "  O  X  O", " " * 9]
+    assert shown(read("t.csv", table(header, row, boards))) == [
+        "O../.X./... O",
+        "..O/..X/..O X",
+        ".../.../... O",
+    ]
+
+
+@pytest.mark.parametrize("empty_columns", range(12))
+def test_empty_columns_beside_moves(read, empty_columns):
+    commas = "," * empty_columns
+    text = table("winner,swap,moves" + commas, "x,-,{}" + commas, ["2 0 4", "0 1 8 4"])
+    assert shown(read("t.csv", text)) == [ONE, TWO]
