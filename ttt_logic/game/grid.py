@@ -76,17 +76,18 @@ class Grid:
         depth, height, width = self.extent
         for turned in self.orientations(points):
             spans = [max(axis) for axis in zip(*turned, strict=True)]
-            starts = (
+            layers, rows, columns = (
                 range(size if self.torus else size - span)
                 for size, span in zip(self.extent, spans, strict=True)
             )
-            for z, y, x in product(*starts):
-                cells = tuple(
-                    self.cell_at(((z + dz) % depth, (y + dy) % height, (x + dx) % width))
-                    for dz, dy, dx in turned
-                )
-                if len(set(cells)) == len(cells):
-                    yield cells
+            tracks = []  # where each point lies, shift by shift
+            for dz, dy, dx in turned:
+                firsts = [
+                    ((z + dz) % depth * height + (y + dy) % height) * width for z in layers for y in rows
+                ]
+                across = [(x + dx) % width for x in columns]
+                tracks.append([first + x for first in firsts for x in across])
+            yield from (cells for cells in zip(*tracks, strict=True) if len(set(cells)) == len(cells))
 
     def corners(self) -> list[int]:
         return [

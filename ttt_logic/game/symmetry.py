@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from math import factorial
+from operator import itemgetter
 
 from ttt_logic.game.grid import Grid, cells_of, mask_of
 from ttt_logic.game.position import Position
@@ -11,6 +12,7 @@ from ttt_logic.game.rules import Game
 
 Permutation = tuple[int, ...]
 _NOTAKTO_BOARD = Grid(3, 3)
+_FEW_SYMMETRIES = 48
 
 
 def generators(game: Game) -> list[Permutation]:
@@ -26,7 +28,7 @@ def generators(game: Game) -> list[Permutation]:
 @lru_cache(maxsize=16)
 def symmetries(game: Game) -> tuple[Permutation, ...]:
     """Every symmetry, the identity first. Look at `symmetry_count` before asking this of Notakto."""
-    return _closure(generators(game), game.cells)
+    return _closure(generators(game), game.cells, range(game.cells) if game.notakto else _frame(game.grid))
 
 
 def symmetry_count(game: Game) -> int:
@@ -78,9 +80,20 @@ def canonical(position: Position) -> Position:
     o_cells, x_cells = cells_of(position.o), cells_of(position.x)
     o, x = min(
         (sum([1 << to[cell] for cell in o_cells]), sum([1 << to[cell] for cell in x_cells]))
-        for to in symmetries(game)
+        for to in _contenders(symmetries(game), o_cells or x_cells)
     )
     return Position(game, o, x, position.turn)
+
+
+def _contenders(group: Sequence[Permutation], cells: list[int]) -> Sequence[Permutation]:
+    """Of a large group, only the symmetries that leave the highest of these cells lowest."""
+    if len(group) <= _FEW_SYMMETRIES:
+        return group
+    if not cells:
+        return group[:1]
+    highest = list(map(max, map(itemgetter(cells[0], *cells), group)))
+    lowest = min(highest)
+    return [symmetry for symmetry, cell in zip(group, highest, strict=True) if cell == lowest]
 
 
 @lru_cache(maxsize=512)
@@ -91,7 +104,7 @@ def notakto_class(board: int) -> int:
 
 @lru_cache(maxsize=1)
 def _board_turns() -> tuple[Permutation, ...]:
-    return _closure(_grid_generators(_NOTAKTO_BOARD), 9)
+    return _closure(_grid_generators(_NOTAKTO_BOARD), 9, _frame(_NOTAKTO_BOARD))
 
 
 def _grid_generators(grid: Grid) -> list[Permutation]:
@@ -119,12 +132,19 @@ def _on_boards(game: Game, one: int, two: int, turn: Permutation) -> Permutation
     return tuple(permutation)
 
 
-def _closure(steps: Sequence[Permutation], cells: int) -> tuple[Permutation, ...]:
+def _frame(grid: Grid) -> list[int]:
+    """A corner and its neighbour along each axis. Where these go settles where every cell goes."""
+    return [cell for cell in (0, 1, grid.width, grid.width * grid.height) if cell < grid.cells]
+
+
+def _closure(steps: Sequence[Permutation], cells: int, frame: Sequence[int]) -> tuple[Permutation, ...]:
+    """Symmetries are told apart by the cells of `frame`, so that each is written out only once."""
     found = [tuple(range(cells))]
-    seen = set(found)
+    seen = {tuple(frame)}
     for permutation in found:
+        moved = [permutation[cell] for cell in frame]
         for step in steps:
-            if (combined := tuple([step[cell] for cell in permutation])) not in seen:
-                seen.add(combined)
-                found.append(combined)
+            if (key := tuple([step[cell] for cell in moved])) not in seen:
+                seen.add(key)
+                found.append(itemgetter(*permutation)(step))
     return tuple(found)
