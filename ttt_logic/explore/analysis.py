@@ -176,6 +176,7 @@ class _Work:
         alike: dict[Position, list[MoveValue]] = {}
         for move in analysis.moves:
             if move.value == "unknown":
+                self._bench.clock.check()
                 alike.setdefault(canonical(position.after(move.cell)), []).append(move)
         # A side that the position's value rules out need not be asked about.
         players = [other(position.turn)] + [position.turn] * (

@@ -10,11 +10,13 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, image, notakto_class, symmetries
 from ttt_logic.logic.core import CONTENTS, Core, Formula, Tally, Win
+from ttt_logic.support.clock import Clock
 
 P = ParamSpec("P")
 R = TypeVar("R", bound="Rules")
 T = TypeVar("T")
 UNBOUNDED_EFFORT = 1000
+_CELLS_BETWEEN_CHECKS = 200_000
 
 
 def remembered(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
@@ -31,11 +33,20 @@ def remembered(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R
 
 
 class Rules(Core):
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, clock: Clock | None = None) -> None:
         super().__init__(game)
+        self._clock, self._cells_written = clock or Clock(), 0
         self.memory: dict[Hashable, object] = {}
         self.cells = range(game.cells)
         self.longest = (game.cells + 1) // 2
+
+    def cube(self, bits: int) -> Formula:
+        """Every long rule is made of cubes, so this is where writing one looks at the clock."""
+        self._cells_written += bits.bit_count()
+        if self._cells_written > _CELLS_BETWEEN_CHECKS:
+            self._cells_written = 0
+            self._clock.check()
+        return super().cube(bits)
 
     @remembered
     def line(self, mark: Player, within: int = -1) -> Formula:

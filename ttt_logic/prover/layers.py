@@ -20,7 +20,7 @@ def count_games(position: Position, agent: str, clock: Clock) -> Counter[Player 
     """The free cells are numbered afresh, so that a board is two small masks however large the game."""
     free = cells_of(position.free)
     size, everywhere = len(free), (1 << len(free)) - 1
-    threats = {player: _threat_table(position, player, free) for player in PLAYERS}
+    threats = {player: _threat_table(position, player, free, clock) for player in PLAYERS}
     totals: Counter[Player | None] = Counter()
     turn = position.turn
     boards, games = np.zeros(1, np.int64), np.ones(1, np.int64)
@@ -48,12 +48,13 @@ def count_games(position: Position, agent: str, clock: Clock) -> Counter[Player 
     return totals
 
 
-def _threat_table(position: Position, player: Player, free: list[int]) -> Column:
+def _threat_table(position: Position, player: Player, free: list[int], clock: Clock) -> Column:
     """For each set of new stones, the cells that would then complete a line."""
     stones = np.arange(1 << len(free), dtype=np.int64)
     table = np.zeros_like(stones)
     for line in position.game.line_masks:
         if not line & position.stones(other(player)):
+            clock.check()
             lacking = sum(1 << at for at, cell in enumerate(free) if line >> cell & 1) & ~stones
             table |= np.where(lacking & lacking - 1 == 0, lacking, 0)
     return table
