@@ -1,9 +1,10 @@
 """`pairing`: a strategy that answers each move with its partner, and so blocks every line."""
 
-from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations, product
+from operator import or_
 
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
@@ -44,36 +45,42 @@ def pairing(*, game: str | Game = "3x3", plane: int | None = None, timeout: floa
 def _on_board(game: Game, clock: Clock) -> Pairing:
     from ttt_logic.logic.pairs import choose_pairs
 
-    lines = [list(combinations(line, 2)) for line in game.lines]
-    serves = Counter(pair for line in lines for pair in line)
+    # Sets of lines are masks, since long lines hold millions of pairs between them.
+    through = [0] * game.cells
+    for number, line in enumerate(game.lines):
+        for cell in line:
+            through[cell] |= 1 << number
     # Counting settles at once what would be a pigeonhole formula for SAT.
-    most = (
-        sum(max((n for pair, n in serves.items() if cell in pair), default=0) for cell in range(game.cells))
-        // 2
-    )
-    if most < len(lines):
-        return Pairing(None, reason=f"disjoint pairs can lie on at most {most} of the {len(lines)} lines")
-    pairs = _needed(choose_pairs(lines, {pair: pair for pair in serves}, clock), lines)
+    most = sum(_most_shared(through, cell, clock) for cell in range(game.cells)) // 2
+    if most < len(game.lines):
+        reason = f"disjoint pairs can lie on at most {most} of the {len(game.lines)} lines"
+        return Pairing(None, reason=reason)
+    cells = {(a, b): (a, b) for a, b in combinations(range(game.cells), 2) if through[a] & through[b]}
+    pairs = choose_pairs((combinations(line, 2) for line in game.lines), cells, clock)
     if pairs is None:
         return Pairing(None, reason="the SAT solver has ruled out every choice of pairs")
+    pairs = _needed(pairs, through)
     if not pairs_cover(pairs, game.lines):
         raise Disagreement(
             f"the pairing that SAT found for {game} fails its check. This is a bug in ttt_logic."
         )
-    return Pairing(tuple(pairs), checked_by=("enumerator",))
+    return Pairing(tuple(pairs), checked_by=("certificate",))
 
 
-def _needed(
-    pairs: list[tuple[int, int]] | None, lines: list[list[tuple[int, int]]]
-) -> list[tuple[int, int]] | None:
+def _most_shared(through: list[int], cell: int, clock: Clock) -> int:
+    """The most lines that a pair with this cell lies on."""
+    clock.check()
+    partners = through[:cell] + through[cell + 1 :]
+    return max(((through[cell] & lines).bit_count() for lines in partners), default=0)
+
+
+def _needed(pairs: list[tuple[int, int]], through: list[int]) -> list[tuple[int, int]]:
     """The pairs without those that no line depends on."""
-    if pairs is None:
-        return None
-    kept = set(pairs)
-    covers = [kept.intersection(line) for line in lines]
+    kept = {(one, two): through[one] & through[two] for one, two in pairs}
     for pair in pairs:
-        if all(cover & kept != {pair} for cover in covers):
-            kept.remove(pair)
+        covered = kept.pop(pair)
+        if covered & ~reduce(or_, kept.values(), 0):
+            kept[pair] = covered
     return sorted(kept)
 
 
@@ -113,4 +120,4 @@ def _tile(run: int, period: int, clock: Clock) -> Pairing | None:
         )
     ends = [(point, along(point, step, 1)) for point, step in chosen]
     pairs = tuple((y * period + x, v * period + u) for (x, y), (u, v) in ends)
-    return Pairing(pairs, period, tuple(step for _, step in chosen), checked_by=("enumerator",))
+    return Pairing(pairs, period, tuple(step for _, step in chosen), checked_by=("certificate",))

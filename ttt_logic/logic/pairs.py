@@ -1,7 +1,7 @@
 """Pairing strategies by SAT: disjoint pairs of cells, with a whole pair on every line."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from pysat.card import CardEnc, EncType
@@ -15,7 +15,7 @@ Pair = TypeVar("Pair", bound=Hashable)
 
 
 def choose_pairs(
-    lines: Iterable[Sequence[Pair]], cells: dict[Pair, tuple[Hashable, Hashable]], clock: Clock
+    lines: Iterable[Iterable[Pair]], cells: Mapping[Pair, tuple[Hashable, Hashable]], clock: Clock
 ) -> list[Pair] | None:
     """Each line lists the pairs that would cover it, and `cells` says which two cells a pair takes up."""
     circuit = Circuit(parse_game("1x1"), clock)  # only its variables are wanted, not its board
@@ -27,6 +27,7 @@ def choose_pairs(
         for cell in cells[pair]:
             users[cell].append(variable)
     for line in lines:
+        clock.check()
         solver.add([variables[pair] for pair in line] or [-1])
     for rivals in users.values():
         clock.check()

@@ -9,7 +9,7 @@ Point = tuple[int, int]
 def pairs_cover(pairs: Sequence[tuple[int, int]], lines: Sequence[Sequence[int]]) -> bool:
     cells = [cell for pair in pairs for cell in pair]
     return len(set(cells)) == len(cells) and all(
-        any(set(pair) <= set(line) for pair in pairs) for line in lines
+        any(one in line and two in line for one, two in pairs) for line in map(set, lines)
     )
 
 
