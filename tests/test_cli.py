@@ -72,7 +72,7 @@ def test_the_five_impossible_puzzles(ttt):
         ("count false", 0, "0"),
         ("outcomes OOO/XXX/...", 2, "both sides have a line"),
         ("outcomes --game notakto --agent sane", 2, "'sane'"),
-        ("outcomes --game gomoku --timeout 0.2", 3, "Unknown"),
+        ("outcomes --game gomoku --timeout 3", 2, "too many positions"),
         ("openings 1 'X wins'", 1, "Found 0"),
         ("verify start 'O wins' --game gomoku --timeout 0.5", 3, "no win within"),
         ("prove 'not O wins in 9' --game 4x4 --timeout 0", 0, "holds"),

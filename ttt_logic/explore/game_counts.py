@@ -1,8 +1,10 @@
 """`outcomes` and `openings`: questions about whole games and move orders."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from math import comb
 
 from ttt_logic.explore.confirm import Confirmer
 from ttt_logic.explore.workbench import Workbench
@@ -97,12 +99,31 @@ def _enumerated(position: Position, agent: str, clock: Clock) -> Counter[Player 
     allow_deep_recursion()
     enumerator = Enumerator(position.game, clock)
     enumerator.steps_left = _MOST_ENUMERATED * 40 // (40 + len(position.game.lines))
-    try:
-        return enumerator.outcomes(position, agent)
-    except GaveUp:
-        raise LimitError(
-            "the games pass through too many positions to count; start from a fuller board"
-        ) from None
+    if _fewest_positions(position, agent) <= enumerator.steps_left:
+        with suppress(GaveUp):
+            return enumerator.outcomes(position, agent)
+    raise LimitError("the games pass through too many positions to count; start from a fuller board")
+
+
+def _fewest_positions(position: Position, agent: str) -> int:
+    """A lower bound on the positions that the games pass through, to refuse a hopeless count at once.
+
+    It gathers cells that can be played in any order with no line made, nor a threat that the agent heeds.
+    """
+    game, margin = position.game, 1 if agent == "any" else 2
+    blockers = [0] if game.notakto else [position.o, position.x]
+
+    def is_calm(lines: Iterable[int], free: int) -> bool:
+        live = (line for line in lines if not all(line & stones for stones in blockers))
+        return all((line & free).bit_count() >= margin for line in live)
+
+    if position.is_over or not (game.notakto or is_calm(game.line_masks, position.free)):
+        return 0
+    free, calm = position.free, 0
+    for cell in position.moves():
+        if is_calm(game.lines_through[cell], free ^ 1 << cell):
+            free, calm = free ^ 1 << cell, calm + 1
+    return sum(comb(calm, n) * (1 if game.notakto else comb(n, n // 2)) for n in range(calm + 1))
 
 
 def openings(
