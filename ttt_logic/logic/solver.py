@@ -1,5 +1,7 @@
 """What a SAT back end must do, and the one that PySAT provides."""
 
+import math
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -32,6 +34,7 @@ _ALIASES = {
     "mergesat": "mergesat3",
 }
 _GATES_BETWEEN_CHECKS = 10_000
+_PATIENCE = 0.2
 
 
 class Solver(Protocol):
@@ -73,28 +76,49 @@ class PySatSolver:
         except (NotImplementedError, pysat.solvers.NoSuchSolverError):
             raise LimitError(f"the installed python-sat does not offer {name} for this") from None
         self._circuit, self._clock, self._gates = circuit, clock, 0
+        self._interruptible = not name.startswith("cadical")
+        self._idle = threading.Event()
+        self._idle.set()
+        self._postponed: list[Sequence[int]] = []
+        self._added_literals = 0
         for clause in [*circuit.board_clauses(), [2, -2]]:
             self.add(clause)
 
     def add(self, clause: Sequence[int]) -> None:
-        self.native.add_clause(clause)
+        if self._idle.is_set():
+            self._added_literals += len(clause)
+            self.native.add_clause(clause)
+        else:
+            self._postponed.append(clause)
 
     def solve(self, assumptions: Sequence[int], conflicts: int | None = None) -> bool | None:
-        """The solvers hold the GIL, so they run in slices that are short enough for the clock and Ctrl-C.
+        """CaDiCaL holds the GIL, so it runs in slices that are short enough for the clock and Ctrl-C.
 
-        They run off the main thread, since there PySAT would jump out of them on Ctrl-C and corrupt them.
+        The others overshoot a slice, so they are interrupted, and left behind if they are slow to stop.
+        Slices are counted in conflicts, not seconds, so that a seed repeats.
+        All run off the main thread, since there PySAT would jump out of them on Ctrl-C and corrupt them.
         """
+        self._catch_up()
         self._load_gates()
-        size = max(100, min(5000, 100_000_000 // (self._circuit.size + 1)))
+        size = max(100, min(5000, 100_000_000 // (self._circuit.size + self._added_literals // 10 + 1)))
 
         def one_slice() -> bool | None:
-            self.native.conf_budget(conflicts or size)
-            verdict: bool | None = self.native.solve_limited(assumptions=assumptions)
-            return verdict
+            self._idle.clear()
+            try:
+                if self._interruptible:
+                    self.native.clear_interrupt()
+                self.native.conf_budget(conflicts or size)
+                verdict: bool | None = self.native.solve_limited(assumptions, self._interruptible)
+                return verdict
+            finally:
+                self._idle.set()
 
+        stop, patience = (
+            (self.native.interrupt, _PATIENCE) if self._interruptible else (lambda: None, math.inf)
+        )
         while True:
             self._clock.check()
-            verdict = self._clock.wait_for(one_slice, stop=lambda: None)
+            verdict = self._clock.wait_for(one_slice, stop, patience)
             if verdict is not None or conflicts:
                 return verdict
 
@@ -104,6 +128,13 @@ class PySatSolver:
 
     def core(self) -> list[int]:
         return list(self.native.get_core() or [])
+
+    def _catch_up(self) -> None:
+        """A slice that was left behind must end before the solver is touched again."""
+        while not self._idle.wait(_PATIENCE):
+            self._clock.check()
+        while self._postponed:
+            self.add(self._postponed.pop())
 
     def _load_gates(self) -> None:
         add = self.native.solver.add_clause
