@@ -4,10 +4,11 @@ A cell has two variables, "taken" and "holds X". Overwriting a cell is a cofacto
 from the win in n - 1, and no move is ever a variable.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from operator import and_
+from operator import and_, invert, or_
 from random import Random
 from typing import TypeVar
 
@@ -26,6 +27,7 @@ from ttt_logic.support.limits import MAX_BDD_NODES, MAX_SYMMETRIES
 
 T = TypeVar("T")
 _PATIENCE = 0.2
+_STACK_BYTES = 16 << 20  # OxiDD would reserve 1 GiB, and recurses only once for each variable
 
 
 class BddSearch:
@@ -33,6 +35,7 @@ class BddSearch:
         self._lowering, self._game, self._clock = lowering, lowering.game, clock
         cells = self._game.cells
         self._nodes = min(nodes, 1 << 21) if cells <= 9 else nodes
+        os.environ.setdefault("OXIDD_STACK_SIZE", str(_STACK_BYTES))
         self._manager = BDDManager(self._nodes, min(1 << 22, 1 << cells + 7), 1)
         self._manager.add_vars(2 * cells)
         self._true, self._false = self._manager.true(), self._manager.false()
@@ -51,13 +54,16 @@ class BddSearch:
     def matches(
         self, query: Lowered, rng: Random, distinct: bool = False, skip: Iterable[Position] = ()
     ) -> Iterator[Position]:
-        left = self._guarded(lambda: {turn: self._build(query[turn]) & self._boards for turn in PLAYERS})
+        left = self._guarded(
+            lambda: {turn: self._and(self._build(query[turn]), self._boards) for turn in PLAYERS}
+        )
 
         def bar(position: Position) -> None:
             images = self._build(self._lowering.is_image_of(position)) if distinct else self._board(position)
-            left[position.turn] &= ~images
+            left[position.turn] = self._and(left[position.turn], self._apply(invert, images))
 
         for position in skip:
+            self._clock.check()
             bar(position)
         while turns := [turn for turn in PLAYERS if left[turn].satisfiable()]:
             self._clock.check()
@@ -66,7 +72,7 @@ class BddSearch:
             bar(found)
 
     def holds(self, formula: Formula, position: Position) -> bool:
-        return self._guarded(lambda: (self._build(formula) & self._board(position)).satisfiable())
+        return self._guarded(lambda: self._and(self._build(formula), self._board(position)).satisfiable())
 
     def _guarded(self, work: Callable[[], T]) -> T:
         """One operation can take seconds and cannot be stopped, so it is left behind if need be."""
@@ -76,10 +82,23 @@ class BddSearch:
         def stop() -> None:
             self._stopped = True
 
+        return self._clock.wait_for(work, stop, _PATIENCE)
+
+    def _apply(self, operation: Callable[..., BDDFunction], *operands: object) -> BDDFunction:
+        """OxiDD reports a full table without collecting its garbage, so do that and try again."""
         try:
-            return self._clock.wait_for(work, stop, _PATIENCE)
+            return operation(*operands)
+        except DDMemoryError:
+            # `gc` does nothing while OxiDD's own collector is at work, and `add_vars` waits for that to end.
+            self._manager.add_vars(0)
+            self._manager.gc()
+        try:
+            return operation(*operands)
         except DDMemoryError:
             raise LimitError(f"the BDD would pass the limit of {self._nodes:,} nodes") from None
+
+    def _and(self, one: BDDFunction, two: BDDFunction) -> BDDFunction:
+        return self._apply(and_, one, two)
 
     def _build(self, formula: Formula) -> BDDFunction:
         found = self._built.get(formula)
@@ -96,29 +115,30 @@ class BddSearch:
     def _translate(self, formula: Formula) -> BDDFunction:
         match formula:
             case Cube():
-                return self._cube(formula.bits)
+                return self._apply(self._cube, formula.bits)
             case Not():
-                return ~self._build(formula.inner)
+                return self._apply(invert, self._build(formula.inner))
             case All():
                 return self._all(formula)
             case Choice():
-                return self._build(formula.test).ite(
-                    self._build(formula.then), self._build(formula.otherwise)
-                )
+                parts = formula.test, formula.then, formula.otherwise
+                return self._apply(BDDFunction.ite, *map(self._build, parts))
             case AtLeast():
                 return self._at_least(formula)
             case Put():
-                taken, colour = self._variables(formula.cell)
-                content = self._holds(formula.cell, formula.content)
-                return self._build(formula.inner).apply_exists(BooleanOperator.AND, content, taken & colour)
+                return self._apply(self._put, formula.cell, formula.content, self._build(formula.inner))
             case Rule():
                 return self._build(formula.body())
         raise TypeError(formula)
 
+    def _put(self, cell: int, content: Content, boards: BDDFunction) -> BDDFunction:
+        taken, colour = self._variables(cell)
+        return boards.apply_exists(BooleanOperator.AND, self._holds(cell, content), taken & colour)
+
     def _all(self, formula: All) -> BDDFunction:
         result = self._true
         for part in formula.parts:
-            result &= self._build(part)
+            result = self._and(result, self._build(part))
             if self._stopped:
                 raise OutOfTime
             if not result.satisfiable():
@@ -138,9 +158,9 @@ class BddSearch:
             can_gain, can_lose = can_gain - max(weight, 0), can_lose - min(weight, 0)
             before, sums = defaultdict(self._manager.false, sums), {}
             for total in {*before, *(total + weight for total in before)}:
-                boards = part.ite(before[total - weight], before[total])
+                boards = self._apply(part.ite, before[total - weight], before[total])
                 if total + can_lose >= formula.bound:
-                    reached |= boards
+                    reached = self._apply(or_, reached, boards)
                 elif total + can_gain >= formula.bound and boards.satisfiable():
                     sums[total] = boards
         return reached
@@ -160,7 +180,7 @@ class BddSearch:
         )
 
     def _board(self, position: Position) -> BDDFunction:
-        return self._cube(self._lowering.board(position))
+        return self._apply(self._cube, self._lowering.board(position))
 
     def _pick(self, boards: BDDFunction, turn: Player, rng: Random) -> Position:
         position = Position(self._game, 0, 0, turn)
@@ -179,7 +199,7 @@ class BddSearch:
         return cofactors[::-1] if cofactors else (boards, boards)
 
     def _count_boards(self, boards: BDDFunction) -> int:
-        return int((boards & self._boards).sat_count(2 * self._game.cells))
+        return int(self._and(boards, self._boards).sat_count(2 * self._game.cells))
 
     def _count_classes(self, boards: BDDFunction) -> int:
         """Close the set under the symmetries, then use Burnside's lemma."""
@@ -192,12 +212,12 @@ class BddSearch:
         while boards != before:
             before = boards
             for step in generators(game):
-                boards |= self._renamed(boards, step)
+                boards = self._apply(or_, boards, self._apply(self._renamed, boards, step))
         fixed = 0
         for symmetry, size in conjugacy_classes(game):
             leaders = _cycle_leaders(symmetry)
             idle = (2 if game.notakto else 3) ** (game.cells - len(set(leaders)))
-            fixed += size * self._count_boards(self._renamed(boards, leaders)) // idle
+            fixed += size * self._count_boards(self._apply(self._renamed, boards, leaders)) // idle
         return fixed // symmetry_count(game)
 
     def _renamed(self, boards: BDDFunction, cells: Permutation) -> BDDFunction:
