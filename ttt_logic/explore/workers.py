@@ -7,6 +7,7 @@ complete, so the search is over as soon as one of them ends.
 import pickle
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -27,7 +28,8 @@ from ttt_logic.support.errors import InputError, LimitError, OutOfTime, TttError
 from ttt_logic.support.limits import MAX_JOBS
 
 _SLICE_SECONDS, _POLL_SECONDS, _CONNECT_SECONDS = 0.25, 0.1, 5
-_HUNTS_KEPT = 8
+_ERRANDS_KEPT = 4
+_SECONDS_BETWEEN_ROLL_CALLS, _EMPTY_ROLL_CALLS = 1, 3
 
 
 @dataclass(frozen=True)
@@ -53,16 +55,20 @@ class Report:
 
 
 Worker = Callable[[Errand, int, list[Position], float], Report]
-_hunts: dict[tuple[str, int], "_Hunter"] = {}
+_hunts: dict[str, dict[int, "_Hunter"]] = {}
+"""By errand, the least recently used first, and then by stream: one process may serve many."""
+_hunts_lock = threading.Lock()
 
 
 def advance(errand: Errand, stream: int, found_elsewhere: list[Position], seconds_left: float) -> Report:
     """What runs in a worker. Its hunt is kept between calls, and begun again if it was lost."""
-    if (errand.name, stream) not in _hunts:
-        for stale in list(_hunts)[:-_HUNTS_KEPT]:
+    with _hunts_lock:
+        hunters = _hunts[errand.name] = _hunts.pop(errand.name, {})
+        for stale in list(_hunts)[:-_ERRANDS_KEPT]:
             del _hunts[stale]
-        _hunts[errand.name, stream] = _Hunter(errand, stream)
-    return _hunts[errand.name, stream].advance(found_elsewhere, seconds_left)
+    if stream not in hunters:
+        hunters[stream] = _Hunter(errand, stream)
+    return hunters[stream].advance(found_elsewhere, seconds_left)
 
 
 class _Hunter:
@@ -196,14 +202,27 @@ class Crew:
 
         def call(place: str, *arguments: object) -> Report:
             try:
-                report: Report = client.submit(
+                task = client.submit(
                     advance, *arguments, workers=[place], allow_other_workers=True, pure=False
-                ).result()
+                )
+                return _report_of(task, client)
             except TttError:
                 raise
             except Exception as error:
                 raise OutOfTime(f"the cluster failed, so the rest is unknown: {error!r:.200}") from None
-            return report
 
         streams = self._jobs if self._jobs > 1 else min(len(places), MAX_JOBS)
         return [partial(call, places[stream % len(places)]) for stream in range(streams)]
+
+
+def _report_of(task: Any, client: Any) -> Report:
+    """Dask would wait for ever for a worker. One that is only restarting has a few seconds to come back."""
+    empty_roll_calls = 0
+    while empty_roll_calls < _EMPTY_ROLL_CALLS:
+        with suppress(TimeoutError):
+            report: Report = task.result(timeout=_SECONDS_BETWEEN_ROLL_CALLS)
+            return report
+        if task.status == "error":
+            raise task.exception()
+        empty_roll_calls = 0 if client.nthreads() else empty_roll_calls + 1
+    raise OutOfTime("every worker has left the cluster, so the rest is unknown")
