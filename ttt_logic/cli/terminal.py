@@ -52,11 +52,11 @@ def show_json(value: Any, **extra: object) -> None:
 
 
 def show_document(text: str, file: str | None, as_json: bool) -> None:
-    """A file's text, unless it has been written to `file`."""
+    """A file's text, unless it has been written to `file`. It is UTF-8, whatever the code page."""
     if as_json:
         show_json({"file": file} if file else {"text": text})
     elif not file:
-        click.echo(text, nl=False)
+        click.echo(text.encode(errors="replace") if hasattr(sys.stdout, "buffer") else text, nl=False)
 
 
 def _plain(value: Any) -> Any:
