@@ -75,6 +75,8 @@ class PySatSolver:
             self.native: Any = pysat.solvers.Solver(name=name, with_proof=with_proof)
         except (NotImplementedError, pysat.solvers.NoSuchSolverError):
             raise LimitError(f"the installed python-sat does not offer {name} for this") from None
+        if name == "cadical300":  # its preprocessing takes seconds, and heeds no conflict budget
+            self.native.configure({"preprocesslight": 0})
         self._circuit, self._clock, self._gates = circuit, clock, 0
         self._interruptible = not name.startswith("cadical")
         self._idle = threading.Event()
