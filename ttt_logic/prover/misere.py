@@ -18,11 +18,11 @@ from ttt_logic.prover.native import (
     I,
     Kernel,
     U,
-    compiled,
     has_bit,
     line_lists,
 )
 from ttt_logic.support.clock import Clock
+from ttt_logic.support.compiling import compiled
 from ttt_logic.support.limits import MAX_CELLS
 
 _STATE = np.dtype(

@@ -1,8 +1,8 @@
-"""What the compiled kernels share: compilation, hashing, and running one under a budget and a clock."""
+"""What the compiled kernels share: types, hashing, and running one under a budget and a clock."""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, chain
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from ttt_logic.game.rules import Game
 from ttt_logic.prover.bounds import UNKNOWN
 from ttt_logic.support.clock import Clock
+from ttt_logic.support.compiling import compiled
 from ttt_logic.support.limits import MAX_CELLS
 
 Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 PLIES = MAX_CELLS + 4
 CONTROL = [("work", "i8"), ("limit", "i8"), ("move", "i8"), ("keys", "u8", (2, MAX_CELLS))]
@@ -28,20 +28,6 @@ LISTS, TABLE = numba.int32[::1], numba.uint64[:, ::1]
 
 _WORK_WITHOUT_A_THREAD = 4_000_000
 _FIRST_TABLE, _LARGEST_TABLE_BYTES = 1 << 17, 256 << 20
-
-
-def compiled(signature: object = None, **options: object) -> Callable[[Function], Function]:
-    """Kernels allocate nothing, so they are built without reference counts, which would double their time."""
-
-    def compile_(function: Function) -> Function:
-        jit: Any = numba.njit
-        settings = {"nogil": True, "_nrt": False, "error_model": "numpy", **options}
-        try:
-            return cast(Function, jit(signature, cache=True, **settings)(function))
-        except RuntimeError:  # there is nowhere to keep the cache
-            return cast(Function, jit(signature, **settings)(function))
-
-    return compile_
 
 
 @compiled(inline="always")
