@@ -3,13 +3,15 @@
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from ttt_logic.cli import commands_files, commands_positions, commands_puzzles, commands_search
-from ttt_logic.cli.options import EXIT_INTERRUPTED, ttt
+from ttt_logic.cli.options import EXIT_BUG, EXIT_INTERRUPTED, ttt
 from ttt_logic.support.errors import TttError
 
 __all__ = ["commands_files", "commands_positions", "commands_puzzles", "commands_search", "invoke", "main"]
@@ -27,7 +29,7 @@ def invoke(arguments: Sequence[str]) -> int:
         error.show()
         return 2
     except TttError as error:
-        click.echo(f"{'Unknown' if error.exit_code == 3 else 'Error'}: {error}", err=True)
+        click.echo(f"{error.label}: {error}", err=True)
         return error.exit_code
     except MemoryError:
         click.echo("Error: the machine has run out of memory; ask a smaller question", err=True)
@@ -41,6 +43,14 @@ def invoke(arguments: Sequence[str]) -> int:
     except OSError as error:
         click.echo(f"Error: {error.filename or 'input or output'}: {error.strerror or error}", err=True)
         return 2
+    except BaseException as error:  # a panic in a native library is no `Exception`
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        click.echo(
+            f"Error: an unexpected failure, which is a bug in ttt_logic: {error!r:.300} "
+            f"at {Path(place.filename).name}, line {place.lineno}",
+            err=True,
+        )
+        return EXIT_BUG
 
 
 def main() -> None:

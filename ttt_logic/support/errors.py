@@ -8,6 +8,7 @@ class TttError(Exception):
     """The base of every error that this package raises on purpose."""
 
     exit_code = 2
+    label = "Error"
 
 
 class InputError(TttError, ValueError):
@@ -22,15 +23,30 @@ class OutOfTime(TttError):
     """Time ran out, so the answer is unknown."""
 
     exit_code = 3
+    label = "Unknown"
 
     def __init__(self, message: str = "time ran out, so the answer is unknown") -> None:
         super().__init__(message)
+
+
+class ProofMissing(OutOfTime):
+    """The answer is known, but a proof that was asked for was not written. The message says why."""
+
+    label = "The answer is known, but its proof is missing"
 
 
 class Disagreement(TttError):
     """An engine and its independent check gave different answers: a bug in this package."""
 
     exit_code = 4
+
+
+def why_no_proof(error: OutOfTime | LimitError) -> str:
+    return (
+        "time ran out before the proof was written"
+        if isinstance(error, OutOfTime)
+        else str(error).partition(";")[0]
+    )
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
