@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.support.errors import InputError
-from ttt_logic.support.files import StrPath, file_error, read_text, require_writable, write_text
+from ttt_logic.support.files import StrPath, append_text, locked, read_text, require_writable, write_text
 
 FORMAT = 1
 
@@ -21,6 +22,7 @@ class Result:
     """A position that matches a query. The fields from `winner` to `line` are set if the query fixes a depth.
 
     `line` is the win against the longest defence. `source` says where in a collection it was found.
+    `objective` and `value` are about the first objective, and `tie_breaks` and `tie_values` about the rest.
     """
 
     position: Position
@@ -38,6 +40,8 @@ class Result:
     optimal: bool | None = None
     proof: str | None = None
     source: dict[str, Any] | None = field(default=None, hash=False)
+    tie_breaks: tuple[str, ...] | None = None
+    tie_values: tuple[int, ...] | None = None
 
     def record(self) -> dict[str, Any]:
         """The result as JSON data that stands alone."""
@@ -58,15 +62,22 @@ class Result:
 
 
 class ResultFile:
-    """The `-o` file of a search. A result is in it before it is printed."""
+    """The `-o` file of a search, which it holds until `close`. A result is in it before it is printed."""
 
-    def __init__(self, path: StrPath, game: Game, query: str, objective: str | None) -> None:
+    def __init__(self, path: StrPath, game: Game, query: str, objectives: list[str]) -> None:
         require_writable(path)
-        self._path, self._game, self._query, self._objective = Path(path), game, query, objective
+        self._path, self._game, self._query, self._objectives = Path(path), game, query, objectives
         self.kept: dict[Position, dict[str, Any]] = {}
-        self._lines = read_text(path).split("\n") if self._path.is_file() else [""]
+        with ExitStack() as stack:
+            if self._path.is_file() or not self._path.exists():
+                stack.enter_context(locked(path))
+            self._load()
+            self._lock = stack.pop_all()
+
+    def _load(self) -> None:
+        self._lines = read_text(self._path).split("\n") if self._path.is_file() else [""]
         self._is_tidy = not self._lines[-1] and (len(self._lines) == 1 or self._is_plain())
-        self._checked_queries = {query}
+        self._checked_queries = {self._query}
         for number, line in enumerate(self._lines, 1):
             if line.strip():
                 self._read(line, number)
@@ -81,17 +92,14 @@ class ResultFile:
         if earlier or not self._is_tidy:
             write_text(self._path, "".join(f"{line}\n" for line in self._lines))
             self._is_tidy = True
-            return
-        try:
-            with self._path.open("ab", buffering=0) as file:
-                file.write(f"{line}\n".encode())
-        except OSError as error:
-            raise file_error("write", self._path, error) from None
+        else:
+            append_text(self._path, f"{line}\n")
 
     def close(self) -> None:
-        if self._path.is_file() and self.kept:
-            with self._path.open("ab") as file:
-                os.fsync(file.fileno())
+        with self._lock:
+            if self._path.is_file() and self.kept:
+                with self._path.open("ab") as file:
+                    os.fsync(file.fileno())
 
     def _is_plain(self) -> bool:
         """Whether UTF-8 may be appended; an editor may have saved the file in another encoding."""
@@ -124,8 +132,9 @@ class ResultFile:
     def _difference(self, record: dict[str, Any], game: Game) -> str | None:
         if game != self._game:
             return f"of another game ({game}, with {game.first} first)"
-        if record.get("objective") != self._objective:
-            return f"for another objective ({record.get('objective') or 'none'!s:.80})"
+        stated = [record.get("objective"), record.get("tie_breaks")]
+        if stated != [next(iter(self._objectives), None), self._objectives[1:] or None]:
+            return f"for another objective ({', then '.join(map(str, filter(None, stated))) or 'none':.200})"
         if record["query"] not in self._checked_queries:
             try:
                 if parse_condition(record["query"], game) != parse_condition(self._query, game):

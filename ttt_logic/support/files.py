@@ -2,6 +2,8 @@
 
 import codecs
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ttt_logic.support.errors import InputError
@@ -53,7 +55,7 @@ def require_writable(path: StrPath, source: StrPath | None = None) -> None:
     target = Path(path)
     if path == "-":
         raise InputError("cannot write to -: name a file, or leave the option out and use standard output")
-    if source is not None and target.is_file() and Path(source).is_file() and target.samefile(source):
+    if source is not None and is_same_file(target, Path(source)):
         raise InputError(f"cannot write {path}: it is the input, which would be lost")
     if target.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
@@ -61,6 +63,53 @@ def require_writable(path: StrPath, source: StrPath | None = None) -> None:
         raise InputError(f"cannot write {path}: there is no folder {target.parent}")
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise InputError(f"cannot write {path}: permission denied")
+
+
+def is_same_file(one: Path, two: Path) -> bool:
+    """Whether writing one would replace the other, which may not exist yet."""
+    if one.exists() and two.exists():
+        return one.is_file() and one.samefile(two)
+    return one.resolve() == two.resolve()
+
+
+@contextmanager
+def locked(path: StrPath) -> Iterator[None]:
+    """Keep other runs of this program from writing the file. The lock ends with the process at the latest."""
+    from filelock import FileLock, Timeout
+
+    target = Path(path).resolve()
+    guard = target.with_name(f".{target.name}.lock")
+    lock = FileLock(guard, thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"cannot write {path}: another search is adding to it; wait for that to end"
+        ) from None
+    except OSError as error:
+        raise file_error("lock", path, error) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            guard.unlink()  # while it is held, so that nobody can hold it too
+        lock.release()
+
+
+def append_text(path: StrPath, text: str) -> None:
+    """Add all of the text or none of it."""
+    try:
+        with Path(path).open("ab", buffering=0) as file:
+            data, size = text.encode(), os.fstat(file.fileno()).st_size
+            try:
+                while data:  # a full disk first shows as a short write
+                    data = data[file.write(data) :]
+            except OSError:
+                with suppress(OSError):
+                    file.truncate(size)
+                raise
+    except OSError as error:
+        raise file_error("write", path, error) from None
 
 
 def make_folder(folder: Path) -> None:
