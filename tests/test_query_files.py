@@ -43,6 +43,12 @@ def test_every_query_file_meets_its_expectations(path):
             "line 4, column 3: unknown word 'wonn'; did you mean 'won'",
         ),
         ("let\xa0won\xa0= O wins\nverify\xa0028: won", 0, "1 expectations met"),
+        ("count over --engine sat --engine bdd", 0, "line 1: --engine is given more than once"),
+        (
+            "search stones < 2 --maximize stones --minimize 'stones(O)' --all\nexpect 18, best = 1",
+            0,
+            "2 expectations met",
+        ),
         ("# nothing", 2, "no commands"),
         ("cuont true", 2, "did you mean 'count'"),
         (

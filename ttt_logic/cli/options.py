@@ -1,20 +1,27 @@
 """The command group, and the arguments and options that commands share."""
 
+import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import click
 
-from ttt_logic.support.errors import InputError, LimitError
-from ttt_logic.support.files import decode, read_text
+from ttt_logic.support.errors import InputError, LimitError, ProofMissing
+from ttt_logic.support.files import decode, read_text, require_writable
 
-EXIT_REFUTED, EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_INTERRUPTED = 1, 2, 3, 130
+EXIT_REFUTED, EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_BUG, EXIT_INTERRUPTED = 1, 2, 3, 70, 130
 F = TypeVar("F", bound=Callable[..., Any])
 
 _NOT_AN_OPTION = re.compile(r"-[-_./xo0\s]{3,}|-(?!-[a-z-]+=|o)(?s:.*[\s<>=].*)", re.IGNORECASE)
 _SHIELD = "\0"
+_OUTPUTS = ("output", "proof")
+_NEVER_READ = (*_OUTPUTS, "caption", "title")
+OPTIONS_IN_ORDER = "ttt_logic.options"
 _LONGEST_ARGUMENT = 4 << 20
 
 
@@ -22,13 +29,39 @@ class _Command(click.Command):
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         """A board or a query may start with a dash, and is then hidden from the option parser."""
         shielded = [_SHIELD + word if _NOT_AN_OPTION.fullmatch(word) else word for word in arguments]
+        given = self.make_parser(context).parse_args(list(shielded))[2]
         rest = super().parse_args(context, shielded)
         for name, value in context.params.items():
             if isinstance(value, str):
                 context.params[name] = value.removeprefix(_SHIELD)
             elif isinstance(value, tuple):
                 context.params[name] = tuple(word.removeprefix(_SHIELD) for word in value)
+        context.meta[OPTIONS_IN_ORDER] = [option.name for option in given]
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                click.echo(f"Warning: {option.opts[-1]} is given {times} times; the last counts.", err=True)
         return rest
+
+    def invoke(self, context: click.Context) -> Any:
+        _protect_inputs(context.params)
+        return super().invoke(context)
+
+
+def _protect_inputs(values: dict[str, Any]) -> None:
+    """No output may replace a file that an argument is read from, as `@FILE` or through standard input."""
+    texts = [value for name, value in values.items() if isinstance(value, str) and name not in _NEVER_READ]
+    for output in filter(None, map(values.get, _OUTPUTS)):
+        for text in texts:
+            if text.startswith("@"):
+                require_writable(output, text[1:])
+            elif text == "-" and _is_standard_input(output):
+                raise InputError(f"cannot write {output}: it is the input, which would be lost")
+
+
+def _is_standard_input(path: str) -> bool:
+    with suppress(OSError, AttributeError):
+        return Path(path).is_file() and os.path.samestat(os.fstat(sys.stdin.fileno()), Path(path).stat())
+    return False
 
 
 class _Group(click.Group):
@@ -52,7 +85,7 @@ def ttt() -> None:
 
     \b
     Exit codes: 0 holds or found, 1 refuted or none, 2 bad input,
-    3 unknown, 4 the engines disagree, 130 interrupted.
+    3 unknown or a proof missing, 4 the engines disagree, 70 a bug, 130 interrupted.
     """
 
 
@@ -140,5 +173,7 @@ def argument_text(argument: str) -> str:
     return decode(data, "standard input")
 
 
-def exit_code(holds: bool | None) -> int:
+def exit_code(holds: bool | None, proof_missing: str | None = None) -> int:
+    if proof_missing:
+        raise ProofMissing(proof_missing)
     return EXIT_UNKNOWN if holds is None else 0 if holds else EXIT_REFUTED

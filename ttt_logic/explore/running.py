@@ -38,6 +38,7 @@ class Step:
     expected: dict[str, Any] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     results: list[Any] = field(default_factory=list, repr=False)
+    warnings: list[str] = field(default_factory=list, repr=False)
 
 
 def run(
@@ -63,6 +64,7 @@ def run(
 
 def _step(statement: Statement, path: Path, engine: str, check: bool, clock: Clock) -> Step:
     step = Step(str(path), statement.line, statement.name, statement.text, expected=statement.expectations)
+    step.warnings = statement.warnings
     if statement.name == "say":
         step.answer = {}
         return step

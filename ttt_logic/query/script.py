@@ -70,6 +70,7 @@ class Statement:
     condition: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     expectations: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
 
 def parse_script(text: str, name: str, game: Game) -> list[Statement]:
@@ -174,7 +175,7 @@ class _Reader:
             raise rest.error(0, f"'{name}' takes only options")
         if shape.has_condition:
             statement.condition = show(parse_condition(rest.part(colon, end), game, self._names), game)
-        statement.options = self._options(shape, rest.part(end))
+        statement.options = self._options(shape, rest.part(end), statement.warnings)
         self.statements.append(statement)
 
     def _subject(self, kind: str, source: Source, command: str) -> Position | int | str:
@@ -187,7 +188,7 @@ class _Reader:
                 raise InputError(f"'{command}' needs {'a number of moves' if kind == 'length' else 'a file'}")
         return int(text) if kind == "length" else text
 
-    def _options(self, shape: Shape, source: Source) -> dict[str, Any]:
+    def _options(self, shape: Shape, source: Source, warnings: list[str]) -> dict[str, Any]:
         options: dict[str, Any] = {}
         try:
             words = shlex.split(source.text)
@@ -205,7 +206,13 @@ class _Reader:
             if (name in _FLAGS and equals) or (name not in _FLAGS and not equals and not words):
                 raise source.error(at, f"{flag} {'takes no' if equals else 'needs a'} value")
             value = value if equals or name in _FLAGS else words.pop(0)
-            options[name] = name in _FLAGS or self._value(name, value, source, at)
+            read = name in _FLAGS or self._value(name, value, source, at)
+            if name in ("minimize", "maximize"):
+                options.setdefault("objectives", []).append(f"{name} {read}")
+                continue
+            if name in options and name not in _FLAGS:
+                warnings.append(f"--{name} is given more than once, and its last value counts")
+            options[name] = read
         if {"all", "limit"} <= options.keys():
             raise source.error(0, "give --all or --limit, not both")
         return options
