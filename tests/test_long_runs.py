@@ -1,6 +1,7 @@
 """Result files, and searches with several jobs."""
 
 import json
+import resource
 import shutil
 import subprocess
 
@@ -9,6 +10,8 @@ from samples import ROOT, TTT, enumerated
 
 from ttt_logic import InputError, parse_game, search
 from ttt_logic.game.symmetry import canonical
+from ttt_logic.query.parser import parse_measure
+from ttt_logic.reference.meaning import Meaning
 
 SEARCH = "search 'turn = O and O wins in 2' --json -o set.jsonl"
 FORKS = "turn = O and O wins in 4 and keys = 1"
@@ -125,3 +128,57 @@ def test_a_dask_cluster_runs_the_same_workers():
     assert all(result.depth == 4 and "certificate" in result.checked_by for result in results)
     with pytest.raises(InputError, match="cannot reach"):
         list(search(FORKS, game="5x5k4", cluster=address))
+
+
+def test_a_short_write_is_noticed_and_leaves_whole_records(tmp_path):
+    ran = subprocess.run(
+        [*TTT, "search", "X wins in 2", "--json", "-o", tmp_path / "set.jsonl"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (900, 900)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (ran.returncode, "cannot write" in ran.stderr) == (2, True)
+    assert ran.stdout == (tmp_path / "set.jsonl").read_text() != ""
+
+
+def test_a_second_search_on_one_file_is_refused(ttt, tmp_path):
+    (tmp_path / "link.jsonl").symlink_to("set.jsonl")
+    first = search("turn = O and O wins in 2", limit=2, output=tmp_path / "link.jsonl")
+    next(first)
+    ran = ttt(SEARCH)
+    assert (ran.code, ran.out, "another search" in ran.err) == (2, "", True)
+    next(first)
+    assert len(ttt(f"{SEARCH} --limit 3").records) == 1
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["link.jsonl", "set.jsonl"]
+
+
+def test_a_refused_search_lets_go_of_its_file(tmp_path):
+    with pytest.raises(InputError) as refusal:
+        search("over", output=tmp_path / "set.jsonl", proofs=tmp_path)
+    assert next(search("over", output=tmp_path / "set.jsonl")) and refusal
+
+
+@pytest.mark.parametrize(
+    "objectives",
+    [
+        ["minimize stones", "maximize keys"],
+        ["maximize keys", "minimize stones"],
+        ["maximize depth(O)", "maximize stones(X)", "minimize stones(corners)"],
+    ],
+)
+def test_later_objectives_break_ties(ttt, objectives):
+    game, query = parse_game(), "turn = O and O wins and stones <= 3"
+    numbers = [(text[:3] == "max", parse_measure(text.split()[1], game)) for text in objectives]
+    meaning = Meaning(game)
+    values = {one: [meaning.value(number, one) for _, number in numbers] for one in enumerated(game, query)}
+    best = max(
+        values.values(), key=lambda row: [n if up else -n for n, (up, _) in zip(row, numbers, strict=True)]
+    )
+    options = [word for text in objectives for word in f"--{text}".split()]
+    records = ttt(["search", query, *options, "--all", "--json", "--no-check", "-o", "best.jsonl"]).records
+    assert {record["position"] for record in records} == {str(one) for one in values if values[one] == best}
+    for record in records:
+        assert [record["objective"], *record["tie_breaks"]] == objectives
+        assert [record["value"], *record["tie_values"]] == best
+    assert ttt(["search", query, *options[:2], "-o", "best.jsonl"]).code == 2

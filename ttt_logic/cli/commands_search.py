@@ -8,6 +8,7 @@ import click
 import ttt_logic
 from ttt_logic.cli.options import (
     EXIT_REFUTED,
+    OPTIONS_IN_ORDER,
     argument_text,
     exit_code,
     solving_options,
@@ -15,7 +16,7 @@ from ttt_logic.cli.options import (
     with_game,
 )
 from ttt_logic.cli.terminal import note, progress, show, show_json
-from ttt_logic.support.errors import InputError, OutOfTime
+from ttt_logic.support.errors import InputError, OutOfTime, ProofMissing
 
 if TYPE_CHECKING:
     from ttt_logic.explore.run import Summary
@@ -27,8 +28,12 @@ if TYPE_CHECKING:
 @click.option("--all", "every", is_flag=True, help="Find them all.")
 @click.option("--distinct", is_flag=True, help="Keep one of each set of turned or mirrored copies.")
 @click.option("--seed", type=int, default=0, metavar="S", help="Another seed gives other results.")
-@click.option("--minimize", metavar="NUMBER", help="Find those where this is least, such as stones.")
-@click.option("--maximize", metavar="NUMBER", help="Find those where this is most, such as 'depth(O)'.")
+@click.option(
+    "--minimize", metavar="NUMBER", multiple=True, help="Find those where this is least, such as stones."
+)
+@click.option(
+    "--maximize", metavar="NUMBER", multiple=True, help="The same for most. Later objectives break ties."
+)
 @click.option(
     "-o", "--output", metavar="FILE", help="Add the results to this file, going on from those in it."
 )
@@ -52,6 +57,9 @@ def search(condition: str, limit: int | None, every: bool, as_json: bool, **opti
     if every and limit is not None:
         raise InputError("give --all or --limit, not both")
     limit = None if every else 10 if limit is None else limit
+    numbers = {name: iter(options.pop(name)) for name in ("minimize", "maximize")}
+    given = click.get_current_context().meta[OPTIONS_IN_ORDER]
+    options["objectives"] = [f"{name} {next(numbers[name])}" for name in given if name in numbers]
     results = ttt_logic.search(argument_text(condition), limit=limit, **with_game(options))
     summary = results.summary
     try:
@@ -61,10 +69,9 @@ def search(condition: str, limit: int | None, every: bool, as_json: bool, **opti
                     show_json(result.record())
                 else:
                     show_result(result, f"{summary.kept + summary.found}.")
-    except (OutOfTime, KeyboardInterrupt):
-        _show_search_summary(
-            summary, "; there may be more" if summary.best is None else "; there may be better"
-        )
+    except (OutOfTime, KeyboardInterrupt) as stop:
+        caveat = "; there may be more" if summary.best is None else "; there may be better"
+        _show_search_summary(summary, "" if isinstance(stop, ProofMissing) else caveat)
         raise
     _show_search_summary(summary, "")
     return 0 if summary.found or summary.kept else EXIT_REFUTED
@@ -163,7 +170,7 @@ def prove(condition: str, as_json: bool, **options: Any) -> int:
     show_summary(
         theorem.engine, theorem.timing, None if theorem.holds is None else theorem.checked_by, theorem.notes
     )
-    return exit_code(theorem.holds)
+    return exit_code(theorem.holds, theorem.proof_missing)
 
 
 @ttt.command(short_help="List the move orders that lead to a condition.")

@@ -69,7 +69,14 @@ def show_result(result: Result, label: str) -> None:
         facts += [f"Key{'s' * (len(result.keys) > 1)}: {_some(game, result.keys)}."] if result.keys else []
     if result.objective:
         standing = "optimal" if result.optimal else "the best so far"
-        facts.append(f"{result.objective.partition(' ')[2]} = {result.value}, {standing}.")
+        values = zip(
+            [result.objective, *(result.tie_breaks or ())],
+            [result.value, *(result.tie_values or ())],
+            strict=True,
+        )
+        facts.append(
+            "".join(f"{name.partition(' ')[2]} = {value}, " for name, value in values) + f"{standing}."
+        )
     show(" ".join(facts))
     show(
         (

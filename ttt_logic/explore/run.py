@@ -20,7 +20,7 @@ from ttt_logic.game.position import Position
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.support.clock import Timing
-from ttt_logic.support.errors import InputError, OutOfTime
+from ttt_logic.support.errors import InputError, LimitError, OutOfTime, ProofMissing, why_no_proof
 from ttt_logic.support.files import StrPath, make_folder
 
 _MANY = 200
@@ -61,64 +61,78 @@ class Run:
         query: str,
         request: Request,
         limit: int | None,
-        measure: Measure | None,
+        measures: list[Measure],
         crew: Crew,
         outputs: Outputs,
     ) -> None:
         self.bench, self._query, self._request, self._limit = bench, query, request, limit
-        self._measure, self._crew, self._outputs = measure, crew, outputs
-        self._objective = f"{measure.option} {bench.show(measure.number)}" if measure else None
+        self._measures, self._crew, self._outputs = measures, crew, outputs
+        self._objectives = [f"{measure.option} {bench.show(measure.number)}" for measure in measures]
+        self._condition = request.condition
+        for measure in measures:
+            self._condition = measure.defined(self._condition)
+        self._missing_proof: str | None = None
+        if outputs.strategies is not None:
+            self._prepare_folder(Path(outputs.strategies))
         self._file = (
             None
             if outputs.results is None
-            else ResultFile(outputs.results, bench.game, query, self._objective)
+            else ResultFile(outputs.results, bench.game, query, self._objectives)
         )
         self._kept = dict(self._file.kept) if self._file else {}
         self._given = [position for position, record in self._kept.items() if record.get("optimal", True)]
         self.summary = Summary(
             kept=len(self._given), effort=request.effort, timing=bench.timing, notes=bench.notes
         )
-        if outputs.strategies is not None:
-            self._prepare_folder(Path(outputs.strategies))
-            if any("proof" not in record for record in self._kept.values()):
-                bench.notes.append(
-                    "Results that were already in the file get no proof; verify --proof writes one."
-                )
+        if outputs.strategies is not None and any("proof" not in record for record in self._kept.values()):
+            bench.notes.append(
+                "Results that were already in the file get no proof; verify --proof writes one."
+            )
 
     def results(self) -> Generator[Result, None, None]:
         try:
             if not self._has_enough():
-                yield from self._search()
+                for result in self._search():
+                    if self._has_enough():
+                        self._release()  # a reader that has enough may never ask again
+                    yield result
         finally:
-            self._crew.close()
-            if self._file:
-                self._file.close()
+            self._release()
+        if self._missing_proof:
+            raise ProofMissing(self._missing_proof)
+
+    def _release(self) -> None:
+        self._crew.close()
+        if self._file:
+            self._file.close()
 
     def _search(self) -> Iterator[Result]:
-        request, condition, best = self._request, self._request.condition, None
+        request, condition = self._request, self._condition
         self._engine = self._choose_engine()
         self._finisher = Finisher(
             self.bench, self._engine.name, self._query, self._outputs.strategies is not None
         )
-        if self._measure:
-            best = yield from self._optimise(self._measure)
-            if best is None or best.value is None:
-                return self._conclude(self._measure.defined(condition))
-            condition = self._measure.equal(condition, best.value)
+        values: list[int] = []
+        if self._measures:
+            if (optimum := (yield from self._optimise())) is None:
+                return self._conclude(condition)
+            best, values = optimum
+            condition = self._with_values(values)
             if request.identity(best.position) not in map(request.identity, self._given):
-                yield self._deliver(self._finisher.confirmed(best, condition), best.value, optimal=True)
+                yield self._deliver(self._finisher.confirmed(best, condition), values, optimal=True)
         with closing(self._finds(replace(request, condition=condition, skip=list(self._given)))) as finds:
             ordered = finds if self._limit is None else varied(finds)
             while not self._has_enough():
                 if (find := next(ordered, None)) is None:
                     return self._conclude(condition)
-                yield self._deliver(find, best.value if best else None, optimal=True)
+                yield self._deliver(find, values, optimal=True)
         return None
 
     def _choose_engine(self) -> Engine:
-        bench, condition = self.bench, self._request.condition
-        many = self._limit is None or self._limit > _MANY or (self._measure and bench.game.cells > 9)
-        hardest = self._measure.hardest(condition) if self._measure else condition
+        bench, hardest = self.bench, self._condition
+        many = self._limit is None or self._limit > _MANY or (self._measures and bench.game.cells > 9)
+        for measure in self._measures:
+            hardest = measure.hardest(hardest)
         engine = bench.engine_for("all" if many and bench.game.cells <= 16 else "some", hardest)
         self.summary.engine = engine.name
         if self._crew.is_wanted and engine.name != "prover":
@@ -145,46 +159,68 @@ class Run:
             unfinished = Find(Result(position, self._query, self._engine.name))
             yield self._finisher.finish(position, request.condition) if finished else unfinished
 
-    def _optimise(self, measure: Measure) -> Generator[Result, None, Result | None]:
-        """Ask for a better position until there is none. If stopped, give the best so far and then stop."""
-        condition, sign = self._request.condition, 1 if measure.option == "maximize" else -1
-        analyst = Analyst(self.bench.engine("prover"))
-        best: Result | None = None
+    def _with_values(self, values: list[int]) -> tree.Condition:
+        """The query, with the first objectives held at these values."""
+        condition = self._condition
+        for measure, value in zip(self._measures, values, strict=False):
+            condition = measure.equal(condition, value)
+        return condition
 
-        def valued(position: Position, goal: tree.Condition) -> Result:
-            value = measure.value(analyst, position)
-            if value is None or not analyst.engine.holds(goal, position):
+    def _optimise(self) -> Generator[Result, None, tuple[Result, list[int]] | None]:
+        """For each objective in turn, ask for a better position until there is none.
+
+        If stopped, give the best so far and then stop.
+        """
+        analyst = Analyst(self.bench.engine("prover"))
+        best: tuple[Result, list[int]] | None = None
+
+        def valued(position: Position, goal: tree.Condition) -> tuple[Result, list[int]]:
+            found = [measure.value(analyst, position) for measure in self._measures]
+            values = [value for value in found if value is not None]
+            if values != found or not analyst.engine.holds(goal, position):
                 raise self._finisher.confirmer.disagreement(position, goal, True, "the prover")
-            return replace(self._finisher.solved(position, measure.equal(condition, value)), value=value)
+            return self._finisher.solved(position, self._with_values(values)), values
+
+        def merit(candidate: tuple[Result, list[int]]) -> list[int]:
+            signs = (1 if measure.option == "maximize" else -1 for measure in self._measures)
+            return [sign * value for sign, value in zip(signs, candidate[1], strict=True)]
 
         try:
-            kept = (valued(position, measure.defined(condition)) for position in self._kept)
-            best = max(kept, key=lambda result: sign * (result.value or 0), default=None)
-            while True:
-                value = self.summary.best = best.value if best else None
-                goal = measure.defined(condition) if value is None else measure.better(condition, value)
-                near = best.position if best else None
-                request = replace(self._request, condition=goal, every=False, near=near)
-                with closing(self._finds(request, finished=False)) as finds:
-                    if (find := next(finds, None)) is None:
-                        break
-                best = valued(find.result.position, goal)
+            best = max(
+                (valued(position, self._condition) for position in self._kept), key=merit, default=None
+            )
+            for rank, measure in enumerate(self._measures):
+                while True:
+                    goal = self._condition
+                    if best:
+                        self.summary.best = best[1][0]
+                        goal = measure.better(self._with_values(best[1][:rank]), best[1][rank])
+                    near = best[0].position if best else None
+                    request = replace(self._request, condition=goal, every=False, near=near)
+                    with closing(self._finds(request, finished=False)) as finds:
+                        if (find := next(finds, None)) is None:
+                            break
+                    best = valued(find.result.position, goal)
+                if best is None:
+                    return None
+                self.summary.checked_by = self._finisher.confirmer.nothing_else(goal, [], False)
         except (OutOfTime, KeyboardInterrupt) as stop:
-            if best and best.value is not None and best.position not in self._kept:
-                find = Find(best)
+            if best and best[0].position not in self._kept:
+                find = Find(best[0])
                 if isinstance(stop, OutOfTime):
                     with self.bench.clock.limited_to(_SECONDS_TO_CHECK_THE_BEST), suppress(OutOfTime):
-                        find = self._finisher.confirmed(best, measure.equal(condition, best.value))
-                yield self._deliver(find, best.value, optimal=False)
+                        find = self._finisher.confirmed(best[0], self._with_values(best[1]))
+                yield self._deliver(find, best[1], optimal=False)
             raise
-        if best:
-            self.summary.checked_by = self._finisher.confirmer.nothing_else(goal, [], False)
         return best
 
-    def _deliver(self, find: Find, value: int | None, optimal: bool) -> Result:
+    def _deliver(self, find: Find, values: list[int], optimal: bool) -> Result:
         result = find.result
-        if self._objective:
-            result = replace(result, objective=self._objective, value=value, optimal=optimal)
+        self._missing_proof = self._missing_proof or find.proof_missing
+        if self._objectives:
+            result = replace(result, objective=self._objectives[0], value=values[0], optimal=optimal)
+        if self._objectives[1:]:
+            result = replace(result, tie_breaks=tuple(self._objectives[1:]), tie_values=tuple(values[1:]))
         if find.proof and self._outputs.strategies is not None:
             # Named by content, so that a later run never overwrites another position's proof.
             claim = [
@@ -212,7 +248,10 @@ class Run:
         if self._given:
             return
         if self._outputs.refutation is not None:
-            write_proof(self._outputs.refutation, refutation_document(bench, condition))
+            try:
+                write_proof(self._outputs.refutation, refutation_document(bench, condition))
+            except (OutOfTime, LimitError) as error:
+                self._missing_proof = why_no_proof(error)
         summary.conflict, minimal = minimal_conflict(bench, self._engine, condition)
         if not minimal:
             bench.notes.append("Some of these conditions may not be needed for the conflict.")
@@ -221,8 +260,7 @@ class Run:
         return self._limit is not None and len(self._given) >= self._limit
 
     def _prepare_folder(self, folder: Path) -> None:
-        asked = self._measure.defined(self._request.condition) if self._measure else self._request.condition
-        if not any(isinstance(part, tree.Wins) for part in conjuncts(asked)):
+        if not any(isinstance(part, tree.Wins) for part in conjuncts(self._condition)):
             raise InputError(
                 "--proofs writes winning strategies, so the query must state a win, such as 'O wins in 3'"
             )

@@ -1,5 +1,7 @@
 """`search`, as the public sees it."""
 
+from collections.abc import Sequence
+
 from ttt_logic.explore.engines import Request
 from ttt_logic.explore.objective import Measure
 from ttt_logic.explore.results import Result
@@ -9,7 +11,7 @@ from ttt_logic.explore.workers import Crew
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import InputError
+from ttt_logic.support.errors import InputError, quoted
 from ttt_logic.support.files import StrPath, require_writable
 
 
@@ -46,6 +48,7 @@ def search(
     seed: int = 0,
     minimize: str | None = None,
     maximize: str | None = None,
+    objectives: Sequence[str] = (),
     output: StrPath | None = None,
     proofs: StrPath | None = None,
     proof: StrPath | None = None,
@@ -58,9 +61,10 @@ def search(
 ) -> Search:
     """Find positions where the condition holds; with `limit=None`, all of them.
 
-    `output` is a result file to add to, `proofs` a folder for each result's strategy, and `proof` a file
-    for the DRAT proof if nothing matches. When time runs out, reading raises `OutOfTime` after the last
-    result that was found.
+    `objectives`, such as `["minimize stones", "maximize keys"]`, each break the ties of those before them,
+    and of `minimize` or `maximize`. `output` is a result file to add to, `proofs` a folder for each result's
+    strategy, and `proof` a file for the DRAT proof if nothing matches. When time runs out, or a proof could
+    not be written, reading raises `OutOfTime` after the last result that was found.
 
     >>> puzzles = search("impossible and turn = O and O wins in 3 and keys = 1", distinct=True)
     >>> [(result.depth, result.checked_by) for result in puzzles][0], puzzles.summary.found
@@ -69,15 +73,24 @@ def search(
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be at least 1, not {limit}")
     if minimize is not None and maximize is not None:
-        raise InputError("give --minimize or --maximize, not both")
+        raise InputError("give minimize or maximize, not both; objectives=[...] takes several, in order")
     bench = Workbench(parse_game(game, first), engine_for_proof(engine, proof), solver, Clock(timeout), check)
     request = Request(bench.parse(condition), seed, distinct, limit is None)
-    option, number = ("minimize", minimize) if maximize is None else ("maximize", maximize)
-    measure = None if number is None else Measure.parse(bench, option, number)
+    wanted = [("minimize", minimize), ("maximize", maximize), *map(_objective, objectives)]
+    measures = [Measure.parse(bench, option, number) for option, number in wanted if number is not None]
     if proof is not None:
         require_writable(proof, output)
     outputs = Outputs(output, proofs, proof)
-    return Search(Run(bench, condition.strip(), request, limit, measure, Crew(jobs, cluster), outputs))
+    return Search(Run(bench, condition.strip(), request, limit, measures, Crew(jobs, cluster), outputs))
+
+
+def _objective(text: str) -> tuple[str, str]:
+    option, _, number = str(text).strip().partition(" ")
+    if option.lower() not in ("minimize", "maximize"):
+        raise InputError(
+            f"objectives is a list of texts such as 'minimize stones', and has {quoted(str(text))}"
+        )
+    return option.lower(), number
 
 
 def engine_for_proof(engine: str, proof: StrPath | None) -> str:
