@@ -27,7 +27,7 @@ from ttt_logic.cli.options import (
     with_game,
 )
 from ttt_logic.cli.terminal import note, progress, show, show_document, show_json
-from ttt_logic.support.errors import InputError
+from ttt_logic.support.errors import InputError, ProofMissing
 from ttt_logic.support.files import make_folder, require_writable, write_text
 
 _BOARDS_SHOWN = 12
@@ -68,6 +68,8 @@ def run(files: tuple[str, ...], as_json: bool, **options: Any) -> int:
     def run_file(file: str) -> int:
         met = failed = unknown = 0
         for step in ttt_logic.run(file, **with_game(options)):
+            for warning in step.warnings:
+                note(f"Warning: {file}, line {step.line}: {warning}.")
             (show_json if as_json else _show_step)(step)
             failed, unknown = failed + len(step.failures), unknown + (step.answer is None)
             met += 0 if step.answer is None else len(step.expected) - len(step.failures)
@@ -164,6 +166,8 @@ def solve(files: tuple[str, ...], proof: str | None, timeout: float | None, as_j
             show_json(solved)
         else:
             show(f"{file}: ", (words[solved.win], "bold"), (f" ({solved.timing.search:.2f} s)", "dim"))
+        if solved.proof_missing:
+            note(f"{file}: {ProofMissing.label}: {solved.proof_missing}.")
         return EXIT_UNKNOWN if solved.win is None else 0
 
     return _each_file(files, solve_file)

@@ -61,10 +61,10 @@ def verify(position: str, condition: str, as_json: bool, **options: Any) -> int:
             show(reason)
         show_unchecked(verdict.unchecked if verdict.checked_by else ())
     notes = [f"The proof is in {options['proof']}." if verdict.holds else "No proof was written."] * bool(
-        options["proof"]
+        options["proof"] and not verdict.proof_missing
     )
     show_summary(verdict.engine, verdict.timing, None if verdict.holds is None else verdict.checked_by, notes)
-    return exit_code(verdict.holds)
+    return exit_code(verdict.holds, verdict.proof_missing)
 
 
 @ttt.command(short_help="Give the value of a position and of every move.")

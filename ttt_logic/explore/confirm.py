@@ -18,7 +18,7 @@ from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts, negate
 from ttt_logic.reference.enumerator import GaveUp
 from ttt_logic.reference.meaning import every_position
-from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime
+from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime, why_no_proof
 from ttt_logic.support.limits import MAX_EXHAUSTIVE_CELLS, MAX_PROOF_NODES
 
 SWEPT_CELLS = 9
@@ -34,6 +34,7 @@ class Confirmation:
     checked_by: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     proof: dict[str, Any] | None = field(default=None, repr=False)
+    proof_missing: str | None = None
 
 
 class Confirmer:
@@ -153,9 +154,8 @@ class Confirmer:
                 bench, position, claim, MAX_PROOF_NODES if required else _ROUTINE_PROOF_NODES
             )
             report = check_document(proof, "the proof", bench.clock)
-        except (LimitError, OutOfTime):
-            if required:
-                raise
+        except (LimitError, OutOfTime) as error:
+            found.proof_missing = why_no_proof(error) if required else None
             return set()
         if not report.valid:
             raise self.disagreement(position, claim, True, f"the proof checker ({report.reason})")

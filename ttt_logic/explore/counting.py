@@ -15,7 +15,7 @@ from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import negate
 from ttt_logic.support.clock import Clock, Timing
-from ttt_logic.support.errors import OutOfTime
+from ttt_logic.support.errors import LimitError, OutOfTime, why_no_proof
 from ttt_logic.support.files import StrPath
 
 
@@ -33,7 +33,7 @@ class Count:
 
 @dataclass(frozen=True)
 class Theorem:
-    """`holds` is `None` if time ran out."""
+    """`holds` is `None` if time ran out. `proof_missing` says why a proof that was asked for is not there."""
 
     holds: bool | None
     counterexample: Position | None
@@ -42,6 +42,7 @@ class Theorem:
     unchecked: tuple[str, ...] = ()
     timing: Timing = field(default_factory=Timing, repr=False, compare=False)
     notes: list[str] = field(default_factory=list, repr=False, compare=False)
+    proof_missing: str | None = None
 
     def __bool__(self) -> bool:
         return known(self.holds)
@@ -155,10 +156,14 @@ def prove(
                 return Theorem(
                     False, counterexample, name, found.checked_by, found.unchecked, bench.timing, bench.notes
                 )
-            if proof is not None:
-                write_proof(proof, refutation_document(bench, failure))
         except OutOfTime:
             return Theorem(None, None, name, timing=bench.timing, notes=bench.notes)
+        missing = None
+        try:
+            if proof is not None:
+                write_proof(proof, refutation_document(bench, failure))
+        except (OutOfTime, LimitError) as error:
+            missing = why_no_proof(error)
         checked_by = confirmer.nothing_else(failure, [], False)
     unchecked = () if checked_by else (bench.show(claim),)
-    return Theorem(True, None, name, checked_by, unchecked, bench.timing, bench.notes)
+    return Theorem(True, None, name, checked_by, unchecked, bench.timing, bench.notes, missing)

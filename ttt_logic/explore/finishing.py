@@ -16,6 +16,7 @@ from ttt_logic.query import tree
 class Find:
     result: Result
     proof: dict[str, Any] | None = None
+    proof_missing: str | None = None
 
 
 class Finisher:
@@ -43,7 +44,7 @@ class Finisher:
             claims += key_claims(self._bench.game, result.keys, bool(result.by_threats))
         found = self.confirmer.position(result.position, claims, self._wants_proof)
         confirmed = replace(result, checked_by=found.checked_by, unchecked=found.unchecked)
-        return Find(confirmed, found.proof if self._wants_proof else None)
+        return Find(confirmed, found.proof if self._wants_proof else None, found.proof_missing)
 
 
 def fixed_task(condition: tree.Condition, position: Position) -> Task | None:

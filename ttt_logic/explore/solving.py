@@ -9,7 +9,7 @@ from ttt_logic.game.positional import PositionalGame, Sets, parse_pg
 from ttt_logic.prover.position import set_prover
 from ttt_logic.prover.strategy import Branch, NormalStrategy
 from ttt_logic.support.clock import Clock, Timing
-from ttt_logic.support.errors import Disagreement, OutOfTime
+from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime, why_no_proof
 from ttt_logic.support.files import StrPath, read_text, require_writable
 
 _LARGEST_FILE = 64 << 20
@@ -20,6 +20,7 @@ class Solved:
     """`win` says whether Black can force a set in time, and is `None` if time ran out.
 
     A win takes `depth` of Black's moves. Otherwise Black has been shown to have none within `no_win_within`.
+    `proof_missing` says why a proof that was asked for was not written.
     """
 
     file: str
@@ -28,6 +29,7 @@ class Solved:
     no_win_within: int | None = None
     checked_by: tuple[str, ...] = ()
     timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+    proof_missing: str | None = None
 
 
 def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None = None) -> Solved:
@@ -42,25 +44,29 @@ def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None 
     game = parse_pg(text, str(path))
     if proof is not None:
         require_writable(proof, path)
-    solver, depth, win = _Solver(game, clock), 0, None
+    solver, depth = _Solver(game, clock), 0
     try:
         while not (won := solver.wins_within(depth)) and depth < game.black_moves:
             depth += 1
-        timing.search = clock.elapsed - clock.paused_for
-        if won and proof is not None:
-            document = {"format": FORMAT, "kind": "positional", "pg": text, **solver.strategy(depth)}
-            if not (report := check_document(document, "the proof", clock)).valid:
-                raise Disagreement(
-                    f"the prover wins {path}, but the checker rejects its proof: {report.reason}"
-                )
-            write_proof(proof, document)
-            timing.check = clock.elapsed - clock.paused_for - timing.search
-        win = won
     except OutOfTime:
-        timing.search, depth = clock.elapsed - clock.paused_for, depth - 1
-    if win:
-        return Solved(str(path), True, depth, None, ("certificate",) * (proof is not None), timing)
-    return Solved(str(path), win, None, max(depth, 0), (), timing)
+        return Solved(str(path), None, None, max(depth - 1, 0), (), timing)
+    finally:
+        timing.search = clock.elapsed - clock.paused_for
+    if not won:
+        missing = None if proof is None else "only Black's wins have proofs"
+        return Solved(str(path), False, None, depth, (), timing, missing)
+    if proof is None:
+        return Solved(str(path), True, depth, None, (), timing)
+    try:
+        document = {"format": FORMAT, "kind": "positional", "pg": text, **solver.strategy(depth)}
+        report = check_document(document, "the proof", clock)
+    except (OutOfTime, LimitError) as error:
+        return Solved(str(path), True, depth, None, (), timing, why_no_proof(error))
+    if not report.valid:
+        raise Disagreement(f"the prover wins {path}, but the checker rejects its proof: {report.reason}")
+    write_proof(proof, document)
+    timing.check = clock.elapsed - clock.paused_for - timing.search
+    return Solved(str(path), True, depth, None, ("certificate",), timing)
 
 
 class _Solver:

@@ -23,7 +23,10 @@ _MOST_REASONS = 20
 
 @dataclass(frozen=True)
 class Verdict:
-    """`holds` is `None` if time ran out. `reasons` are sentences for people, and their wording may change."""
+    """`holds` is `None` if time ran out. `reasons` are sentences for people, and their wording may change.
+
+    `proof_missing` says why a proof that was asked for was not written.
+    """
 
     holds: bool | None
     position: Position
@@ -32,6 +35,7 @@ class Verdict:
     unchecked: tuple[str, ...] = ()
     reasons: tuple[str, ...] = ()
     timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+    proof_missing: str | None = None
 
     def __bool__(self) -> bool:
         return known(self.holds)
@@ -74,7 +78,7 @@ def verify(
         )
     except OutOfTime:
         return Verdict(None, board, chosen.name, reasons=_progress(bench, claim, board), timing=bench.timing)
-    if proof is not None and found.proof:
+    if proof is not None and found.proof and not found.proof_missing:
         write_proof(proof, found.proof)
     reasons: list[str] = []
     with bench.clock.limited_to(min(bench.clock.remaining, _SECONDS_TO_EXPLAIN)), suppress(OutOfTime):
@@ -82,7 +86,16 @@ def verify(
             reasons += [reason] * (reason not in reasons)
             if len(reasons) == _MOST_REASONS:
                 break
-    return Verdict(holds, board, chosen.name, found.checked_by, found.unchecked, tuple(reasons), bench.timing)
+    return Verdict(
+        holds,
+        board,
+        chosen.name,
+        found.checked_by,
+        found.unchecked,
+        tuple(reasons),
+        bench.timing,
+        found.proof_missing,
+    )
 
 
 def _blamed(bench: Workbench, claim: tree.Condition, position: Position, engine: str) -> tree.Condition:
