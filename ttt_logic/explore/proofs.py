@@ -197,7 +197,7 @@ def _check_refutation(field: Field, clock: Clock) -> ProofCheck:
 
     game = parse_game(field("game", str), field("first", str))
     condition = parse_condition(field("query", str), game)
-    query, cnf, lowering = show(condition, game), field("cnf", str), Lowering(game)
+    query, cnf, lowering = show(condition, game), field("cnf", str), Lowering(game, clock)
     text = f"no position of {game}{', with X first,' * (game.first == 'X')} matches '{query}'"
     if flaw := drat_flaw(cnf, field("drat", str), clock):
         return ProofCheck(False, text, flaw)

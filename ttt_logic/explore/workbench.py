@@ -44,7 +44,7 @@ class Workbench:
             raise InputError(f"--solver chooses a PySAT solver, which the {self.asked} engine does not use")
         self.game, self.clock, self.checks = game, clock or Clock(), check
         self.solver, self._solver_asked = solver_named(solver), bool(solver)
-        self.lowering = Lowering(game)
+        self.lowering = Lowering(game, self.clock)
         self.judge = Judge(self.lowering, self.clock)
         self.timing = Timing()
         self.notes: list[str] = []
