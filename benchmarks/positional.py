@@ -15,7 +15,7 @@ from pathlib import Path
 
 from timing import TTT, heading, row, timed, warm_up
 
-from ttt_logic.game.positional import parse_pg
+from ttt_logic.formats.positional import parse_pg
 from ttt_logic.logic.qbf import qdimacs
 from ttt_logic.support.files import read_text
 

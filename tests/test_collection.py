@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ttt_logic.game.collection import BadRow, Entry, read_collection
-from ttt_logic.game.reading import parse_position
+from ttt_logic.formats.collection import BadRow, Entry, read_collection
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.support.errors import InputError
 
 ONE, TWO = "X.O/.O./... X", "OX./.X./..O O"

@@ -14,7 +14,7 @@ from samples import open_positions, position_of
 from test_prover import random_positional_game
 
 from ttt_logic import InputError, export, parse_game, search, verify
-from ttt_logic.game.positional import parse_pg
+from ttt_logic.formats.positional import parse_pg
 from ttt_logic.logic.qbf import qdimacs
 
 CORNER = "#positions\na b c\n#times\nt1 t2 t3\n#blackturns\nt1 t3\n#blackwins\na b\na c\n"

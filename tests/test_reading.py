@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import cell_names, reads_coordinates
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.spec import parse_game
 from ttt_logic.support.errors import InputError
 

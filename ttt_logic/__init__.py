@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from ttt_logic.explore.searching import Search, search
     from ttt_logic.explore.solving import Solved, solve
     from ttt_logic.explore.verifying import Verdict, verify
+    from ttt_logic.formats.positions import parse_position
     from ttt_logic.game.position import Position
-    from ttt_logic.game.reading import parse_position
     from ttt_logic.game.rules import Game
     from ttt_logic.game.spec import parse_game
     from ttt_logic.puzzles.books import book
@@ -47,7 +47,7 @@ _HOMES = {
     "explore.solving": "Solved solve",
     "explore.verifying": "Verdict verify",
     "game.position": "Position",
-    "game.reading": "parse_position",
+    "formats.positions": "parse_position",
     "game.rules": "Game",
     "game.spec": "parse_game",
     "puzzles.books": "book",

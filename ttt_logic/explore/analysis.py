@@ -10,8 +10,8 @@ from ttt_logic.explore.composition import Solution, compose
 from ttt_logic.explore.confirm import Confirmer, key_claims
 from ttt_logic.explore.history import move_order, why_impossible
 from ttt_logic.explore.workbench import Workbench
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree

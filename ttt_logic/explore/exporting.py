@@ -1,10 +1,10 @@
 """`export`: a question as a file for other solvers."""
 
 from ttt_logic.explore.workbench import Workbench
+from ttt_logic.formats.positional import PositionalGame
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
-from ttt_logic.game.positional import PositionalGame
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import Game, other
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree

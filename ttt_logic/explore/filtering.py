@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ttt_logic.explore.finishing import Finisher
 from ttt_logic.explore.results import Result
 from ttt_logic.explore.workbench import Workbench
-from ttt_logic.game.collection import BadRow, Entry, read_collection
+from ttt_logic.formats.collection import BadRow, Entry, read_collection
 from ttt_logic.game.rules import Game
 from ttt_logic.query import tree
 from ttt_logic.query.parser import require_syntax

@@ -8,8 +8,8 @@ from math import comb
 
 from ttt_logic.explore.confirm import Confirmer
 from ttt_logic.explore.workbench import Workbench
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import PLAYERS, Game, Player
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree

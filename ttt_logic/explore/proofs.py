@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from ttt_logic.formats.positional import parse_pg
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.grid import mask_of
 from ttt_logic.game.position import Position
-from ttt_logic.game.positional import parse_pg
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import other
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ttt_logic.explore.proofs import FORMAT, check_document, write_proof
+from ttt_logic.formats.positional import PositionalGame, Sets, parse_pg
 from ttt_logic.game.grid import cells_of, mask_of
-from ttt_logic.game.positional import PositionalGame, Sets, parse_pg
 from ttt_logic.prover.position import set_prover
 from ttt_logic.prover.strategy import Branch, NormalStrategy
 from ttt_logic.support.clock import Clock, Timing

@@ -8,8 +8,8 @@ from ttt_logic.explore.counting import known
 from ttt_logic.explore.explaining import Explainer
 from ttt_logic.explore.proofs import write_proof
 from ttt_logic.explore.workbench import Workbench
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts, negate

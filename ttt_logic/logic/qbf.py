@@ -9,8 +9,8 @@ while White owns none. The size grows with cells times plies, plus the sets.
 from collections.abc import Iterable
 from itertools import count
 
+from ttt_logic.formats.positional import PositionalGame, Sets
 from ttt_logic.game.grid import mask_of
-from ttt_logic.game.positional import PositionalGame, Sets
 
 
 def qdimacs(game: PositionalGame, comments: Iterable[str] = ()) -> str:

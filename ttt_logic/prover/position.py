@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from ttt_logic.formats.positional import Sets
 from ttt_logic.game.position import Position
-from ttt_logic.game.positional import Sets
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.prover.bounds import GLANCE, NEVER, NO_LIMIT, Bounds, Deepener, ThreatDeepener
 from ttt_logic.support.clock import Clock

@@ -6,9 +6,9 @@ from contextlib import closing
 
 from ttt_logic.explore.analyst import Task
 from ttt_logic.explore.searching import search
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import cell_name, parse_cell
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import Game, other
 from ttt_logic.game.spec import parse_game
 from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of

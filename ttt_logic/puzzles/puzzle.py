@@ -7,7 +7,7 @@ from typing import Any
 
 from ttt_logic.explore.analyst import Analyst, Task
 from ttt_logic.explore.workbench import Workbench
-from ttt_logic.game.collection import BadRow, read_collection
+from ttt_logic.formats.collection import BadRow, read_collection
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, other
 from ttt_logic.support.clock import Clock

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree

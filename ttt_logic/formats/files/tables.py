@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from ttt_logic.game.files.csv_layout import Layout, cell_mark, without_padding
-from ttt_logic.game.files.csv_rows import Row
-from ttt_logic.game.files.entries import BadRow, Entry
-from ttt_logic.game.forms.boards import position_of_marks
-from ttt_logic.game.forms.marks import STONES
+from ttt_logic.formats.files.csv_layout import Layout, cell_mark, without_padding
+from ttt_logic.formats.files.csv_rows import Row
+from ttt_logic.formats.files.entries import BadRow, Entry
+from ttt_logic.formats.forms.boards import position_of_marks
+from ttt_logic.formats.forms.marks import STONES
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.errors import InputError, quoted
 

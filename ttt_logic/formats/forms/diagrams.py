@@ -3,15 +3,15 @@
 import re
 from itertools import groupby
 
-from ttt_logic.game.forms.boards import Rows
-from ttt_logic.game.forms.captions import is_caption
-from ttt_logic.game.forms.lookalikes import (
+from ttt_logic.formats.forms.boards import Rows
+from ttt_logic.formats.forms.captions import is_caption
+from ttt_logic.formats.forms.lookalikes import (
     could_be_framed_square,
     outer_bars_are_a_frame,
     refuse_spaced_square,
 )
-from ttt_logic.game.forms.marks import is_number, shows_blanks
-from ttt_logic.game.forms.rulings import has_inner_bars, names_columns, without_rulings
+from ttt_logic.formats.forms.marks import is_number, shows_blanks
+from ttt_logic.formats.forms.rulings import has_inner_bars, names_columns, without_rulings
 from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from string import ascii_letters
 
-from ttt_logic.game.files.entries import BadRow, Entry
-from ttt_logic.game.files.recorded_games import game_of_size
-from ttt_logic.game.files.sgf_kinds import (
+from ttt_logic.formats.files.entries import BadRow, Entry
+from ttt_logic.formats.files.recorded_games import game_of_size
+from ttt_logic.formats.files.sgf_kinds import (
     GO,
     GOMOKU,
     TELLING_PROPERTIES,
@@ -15,9 +15,9 @@ from ttt_logic.game.files.sgf_kinds import (
     refuse_two_stones,
     require_five_in_a_row,
 )
-from ttt_logic.game.files.sgf_syntax import Node, sgf_events
-from ttt_logic.game.files.stream import Line
-from ttt_logic.game.forms.boards import usual_turn
+from ttt_logic.formats.files.sgf_syntax import Node, sgf_events
+from ttt_logic.formats.files.stream import Line
+from ttt_logic.formats.forms.boards import usual_turn
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.support.errors import InputError, quoted

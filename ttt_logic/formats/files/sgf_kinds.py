@@ -2,7 +2,7 @@
 
 import re
 
-from ttt_logic.game.forms.foreign_moves import CONNECT6
+from ttt_logic.formats.forms.foreign_moves import CONNECT6
 from ttt_logic.support.errors import InputError, quoted
 
 GO = "1"

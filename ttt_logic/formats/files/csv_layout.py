@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from ttt_logic.game.files.csv_rows import Row
-from ttt_logic.game.forms.boards import game_for_count
-from ttt_logic.game.forms.marks import STONES, is_blank
-from ttt_logic.game.forms.move_lists import is_move_list
+from ttt_logic.formats.files.csv_rows import Row
+from ttt_logic.formats.forms.boards import game_for_count
+from ttt_logic.formats.forms.marks import STONES, is_blank
+from ttt_logic.formats.forms.move_lists import is_move_list
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import coordinate, reads_coordinates
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError
 

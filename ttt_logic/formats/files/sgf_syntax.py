@@ -4,9 +4,9 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ttt_logic.game.files.sgf_tokens import sgf_tokens
-from ttt_logic.game.files.sgf_values import LONGEST_VALUE
-from ttt_logic.game.files.stream import Line
+from ttt_logic.formats.files.sgf_tokens import sgf_tokens
+from ttt_logic.formats.files.sgf_values import LONGEST_VALUE
+from ttt_logic.formats.files.stream import Line
 from ttt_logic.support.errors import quoted
 
 _MOST_VALUES = 2_000

@@ -3,9 +3,9 @@
 import json
 import re
 
-from ttt_logic.game.forms.boards import Rows
-from ttt_logic.game.forms.lookalikes import refuse_spaced_square
-from ttt_logic.game.forms.marks import is_number, shows_blanks
+from ttt_logic.formats.forms.boards import Rows
+from ttt_logic.formats.forms.lookalikes import refuse_spaced_square
+from ttt_logic.formats.forms.marks import is_number, shows_blanks
 from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError, quoted
 

@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from ttt_logic.game.forms.boards import position_of_layers
-from ttt_logic.game.forms.captions import is_caption, take_announced_side
-from ttt_logic.game.forms.diagrams import layers_of
-from ttt_logic.game.forms.literals import layers_in, moves_in, parse_list
-from ttt_logic.game.forms.marks import STONES, shows_blanks
-from ttt_logic.game.forms.move_lists import is_move_list, play_moves, read_move_list
-from ttt_logic.game.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
-from ttt_logic.game.forms.rulings import names_columns
-from ttt_logic.game.forms.tidying import tidy, unwrapped
+from ttt_logic.formats.forms.boards import position_of_layers
+from ttt_logic.formats.forms.captions import is_caption, take_announced_side
+from ttt_logic.formats.forms.diagrams import layers_of
+from ttt_logic.formats.forms.literals import layers_in, moves_in, parse_list
+from ttt_logic.formats.forms.marks import STONES, shows_blanks
+from ttt_logic.formats.forms.move_lists import is_move_list, play_moves, read_move_list
+from ttt_logic.formats.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
+from ttt_logic.formats.forms.rulings import names_columns
+from ttt_logic.formats.forms.tidying import tidy, unwrapped
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.game.spec import parse_game

@@ -2,7 +2,7 @@
 
 import re
 
-from ttt_logic.game.forms.marks import CROSSES, NOUGHTS, STONES
+from ttt_logic.formats.forms.marks import CROSSES, NOUGHTS, STONES
 from ttt_logic.game.rules import Player
 from ttt_logic.support.errors import InputError, quoted
 

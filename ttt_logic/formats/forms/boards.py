@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import isqrt
 
-from ttt_logic.game.forms.marks import is_number, require_known, stones_of
+from ttt_logic.formats.forms.marks import is_number, require_known, stones_of
 from ttt_logic.game.grid import mask_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other

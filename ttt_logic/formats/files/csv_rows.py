@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ttt_logic.game.files.stream import Line, is_content
-from ttt_logic.game.forms.marks import CROSSES, NOUGHTS
+from ttt_logic.formats.files.stream import Line, is_content
+from ttt_logic.formats.forms.marks import CROSSES, NOUGHTS
 
 Row = tuple[int, list[str]]
 

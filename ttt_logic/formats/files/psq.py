@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
 
-from ttt_logic.game.files.entries import BadRow, Entry
-from ttt_logic.game.files.recorded_games import game_of_size
-from ttt_logic.game.files.stream import Line, is_content
+from ttt_logic.formats.files.entries import BadRow, Entry
+from ttt_logic.formats.files.recorded_games import game_of_size
+from ttt_logic.formats.files.stream import Line, is_content
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError, quoted

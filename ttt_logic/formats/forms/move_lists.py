@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ttt_logic.game.forms.foreign_moves import refuse_foreign_moves
+from ttt_logic.formats.forms.foreign_moves import refuse_foreign_moves
 from ttt_logic.game.notation import parse_cell
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game

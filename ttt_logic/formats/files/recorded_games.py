@@ -1,6 +1,6 @@
 """The game that a `.psq` or SGF file was played in."""
 
-from ttt_logic.game.forms.boards import game_for
+from ttt_logic.formats.forms.boards import game_for
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.support.errors import InputError

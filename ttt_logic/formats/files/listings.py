@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ttt_logic.game.files.entries import BadRow, Entry
-from ttt_logic.game.files.stream import Line, is_content
-from ttt_logic.game.forms.foreign_moves import could_be_coordinates
-from ttt_logic.game.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
+from ttt_logic.formats.files.entries import BadRow, Entry
+from ttt_logic.formats.files.stream import Line, is_content
+from ttt_logic.formats.forms.foreign_moves import could_be_coordinates
+from ttt_logic.formats.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
+from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
-from ttt_logic.game.reading import parse_position
 from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError, quoted
 

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from ttt_logic.game.files.sgf_values import Value, codec_for
-from ttt_logic.game.files.stream import Line, as_windows_text
+from ttt_logic.formats.files.sgf_values import Value, codec_for
+from ttt_logic.formats.files.stream import Line, as_windows_text
 
 _TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
 _CHARSET = re.compile(r"[;\]]\s*+CA\s*+\[([^\[\]]{0,40})\]")

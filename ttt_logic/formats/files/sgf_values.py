@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable
 
-from ttt_logic.game.files.stream import as_windows_text, has_undecoded_bytes
+from ttt_logic.formats.files.stream import as_windows_text, has_undecoded_bytes
 
 LONGEST_VALUE = 40
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
-from ttt_logic.game.forms.records import MAX_RECORD_LENGTH
+from ttt_logic.formats.forms.records import MAX_RECORD_LENGTH
 from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath, encoding_of, file_error
 

@@ -1,0 +1,1 @@
+"""Reading what people bring: positions, collections, game records and `.pg` files."""
