@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from timing import heading, row, warm_up
 
 import ttt_logic as ttt
-from ttt_logic.explore.hunt.goal import Assessor, goals_of
-from ttt_logic.explore.workbench import Workbench
+from ttt_logic.engines.workbench import Workbench
 from ttt_logic.game.symmetry import basic_symmetries, canonical
+from ttt_logic.hunt.goal import Assessor, goals_of
 
 RESULTS, SEEDS, BUDGET = 3, range(1, 11), 4_000_000
 

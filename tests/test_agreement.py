@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from samples import HEADLINE, conditions, enumerated, positions
 
 from ttt_logic import outcomes, parse_game
-from ttt_logic.explore.engines import Request
-from ttt_logic.explore.workbench import Workbench
+from ttt_logic.engines.interface import Request
+from ttt_logic.engines.workbench import Workbench
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.logic.rules import Rules
 from ttt_logic.logic.sat import Encoding

@@ -9,7 +9,10 @@ from samples import ROOT
 
 import ttt_logic
 
-ORDER = ["support", "game", "query", "reference", "logic", "prover", "explore", "puzzles", "cli"]
+ORDER = [
+    *("support", "game", "formats", "query", "reference", "logic", "prover", "hunt", "engines"),
+    *("certify", "solution", "finding", "commands", "puzzles", "cli"),
+]
 
 
 def layers_imported_by(layer):

@@ -13,9 +13,11 @@ import pytest
 from ttt_logic import outcomes, pairing, parse_game, search
 from ttt_logic.cli import invoke
 from ttt_logic.cli.terminal import show_document
-from ttt_logic.explore import analysis, game_counts, workers
-from ttt_logic.explore.engines import Request
-from ttt_logic.explore.workbench import Workbench
+from ttt_logic.commands import analyze as analysis
+from ttt_logic.commands import outcomes as game_counts
+from ttt_logic.engines.interface import Request
+from ttt_logic.engines.workbench import Workbench
+from ttt_logic.finding import workers
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import canonical, generators, image, symmetries
 from ttt_logic.logic.bdd import BddSearch

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from samples import ROOT
 
 from ttt_logic import InputError, check, parse_position, prove, search, verify
-from ttt_logic.explore.proofs import check_document
+from ttt_logic.certify.proofs import check_document
 from ttt_logic.reference.drat import drat_flaw
 from ttt_logic.reference.meaning import Meaning
 from ttt_logic.support.clock import Clock

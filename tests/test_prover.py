@@ -7,10 +7,10 @@ import pytest
 from samples import open_positions
 
 from ttt_logic import analyze, parse_game, solve, verify
-from ttt_logic.explore.analyst import Analyst
-from ttt_logic.explore.proofs import check_document, strategy_document
-from ttt_logic.explore.workbench import Workbench
+from ttt_logic.certify.proofs import check_document, strategy_document
+from ttt_logic.engines.workbench import Workbench
 from ttt_logic.query import tree
+from ttt_logic.solution.analyst import Analyst
 
 CASES = [
     ("4x4", [5, 7, 9], 8, 100),

@@ -12,18 +12,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ttt_logic.explore.analysis import Analysis, analyze
-    from ttt_logic.explore.counting import Count, Theorem, count, count_by, prove
-    from ttt_logic.explore.exporting import export
-    from ttt_logic.explore.filtering import Skipped, filter_positions
-    from ttt_logic.explore.game_counts import Opening, Outcomes, openings, outcomes
-    from ttt_logic.explore.pairings import Pairing, pairing
-    from ttt_logic.explore.proofs import ProofCheck, check
-    from ttt_logic.explore.results import Result
-    from ttt_logic.explore.running import Step, run
-    from ttt_logic.explore.searching import Search, search
-    from ttt_logic.explore.solving import Solved, solve
-    from ttt_logic.explore.verifying import Verdict, verify
+    from ttt_logic.certify.proofs import ProofCheck, check
+    from ttt_logic.commands.analyze import Analysis, analyze
+    from ttt_logic.commands.count import Count, Theorem, count, count_by, prove
+    from ttt_logic.commands.export import export
+    from ttt_logic.commands.filter import Skipped, filter_positions
+    from ttt_logic.commands.outcomes import Opening, Outcomes, openings, outcomes
+    from ttt_logic.commands.pairing import Pairing, pairing
+    from ttt_logic.commands.run import Step, run
+    from ttt_logic.commands.search import Search, search
+    from ttt_logic.commands.solve import Solved, solve
+    from ttt_logic.commands.verify import Verdict, verify
+    from ttt_logic.finding.results import Result
     from ttt_logic.formats.positions import parse_position
     from ttt_logic.game.position import Position
     from ttt_logic.game.rules import Game
@@ -34,18 +34,18 @@ if TYPE_CHECKING:
     from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, TttError
 
 _HOMES = {
-    "explore.analysis": "Analysis analyze",
-    "explore.counting": "Count Theorem count count_by prove",
-    "explore.exporting": "export",
-    "explore.filtering": "Skipped filter_positions",
-    "explore.game_counts": "Opening Outcomes openings outcomes",
-    "explore.pairings": "Pairing pairing",
-    "explore.proofs": "ProofCheck check",
-    "explore.results": "Result",
-    "explore.running": "Step run",
-    "explore.searching": "Search search",
-    "explore.solving": "Solved solve",
-    "explore.verifying": "Verdict verify",
+    "commands.analyze": "Analysis analyze",
+    "commands.count": "Count Theorem count count_by prove",
+    "commands.export": "export",
+    "commands.filter": "Skipped filter_positions",
+    "commands.outcomes": "Opening Outcomes openings outcomes",
+    "commands.pairing": "Pairing pairing",
+    "certify.proofs": "ProofCheck check",
+    "finding.results": "Result",
+    "commands.run": "Step run",
+    "commands.search": "Search search",
+    "commands.solve": "Solved solve",
+    "commands.verify": "Verdict verify",
     "game.position": "Position",
     "formats.positions": "parse_position",
     "game.rules": "Game",

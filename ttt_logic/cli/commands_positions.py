@@ -80,7 +80,7 @@ def analyze(position: str, as_json: bool, **options: Any) -> int:
       ttt analyze 'X.O/.../... X'
     """
     from ttt_logic.cli.reports import show_analysis, show_summary
-    from ttt_logic.explore.analysis import Interrupted
+    from ttt_logic.commands.analyze import Interrupted
 
     board, code = read_position(position, options), EXIT_UNKNOWN
     if options["timeout"] is None and board.game.cells > MAX_EXHAUSTIVE_CELLS:

@@ -19,7 +19,7 @@ from ttt_logic.cli.terminal import note, progress, show, show_json
 from ttt_logic.support.errors import InputError, OutOfTime, ProofMissing
 
 if TYPE_CHECKING:
-    from ttt_logic.explore.run import Summary
+    from ttt_logic.finding.run import Summary
 
 
 @ttt.command(short_help="Find positions where a condition holds.")

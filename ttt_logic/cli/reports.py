@@ -5,16 +5,16 @@ from string import ascii_letters
 
 from ttt_logic.cli.boards import show_board, show_grid
 from ttt_logic.cli.terminal import note, show
-from ttt_logic.explore.analysis import Analysis, MoveValue
-from ttt_logic.explore.composition import Solution
-from ttt_logic.explore.explaining import ending
-from ttt_logic.explore.history import history
-from ttt_logic.explore.pairings import Pairing
-from ttt_logic.explore.results import Result
+from ttt_logic.commands.analyze import Analysis, MoveValue
+from ttt_logic.commands.pairing import Pairing
+from ttt_logic.finding.results import Result
 from ttt_logic.game.grid import Grid
 from ttt_logic.game.notation import cell_name, cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
+from ttt_logic.solution.composition import Solution
+from ttt_logic.solution.explaining import ending
+from ttt_logic.solution.history import history
 from ttt_logic.support.clock import Timing
 
 _MOST_NAMED = 12

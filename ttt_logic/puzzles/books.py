@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ttt_logic.explore.analyst import Analyst, Task
-from ttt_logic.explore.engines import HastyEngine
-from ttt_logic.explore.workbench import Workbench
+from ttt_logic.engines.interface import HastyEngine
+from ttt_logic.engines.workbench import Workbench
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.notation import cell_names, shows_coordinates
 from ttt_logic.game.picture import svg
@@ -17,6 +16,7 @@ from ttt_logic.game.rules import PLAYERS, Game, other
 from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of
 from ttt_logic.puzzles.referee import SENTENCES, Answer, Referee
 from ttt_logic.query import tree
+from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError, OutOfTime
 from ttt_logic.support.files import StrPath, require_writable, write_text

@@ -1,11 +1,11 @@
 """`draw`: a position as a picture, with its solution if that is asked for."""
 
-from ttt_logic.explore.analyst import Analyst
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.picture import svg
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.puzzles.puzzle import Setter
+from ttt_logic.solution.analyst import Analyst
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.files import StrPath, require_writable, write_text
 

@@ -4,8 +4,7 @@ import random
 from collections.abc import Iterator
 from contextlib import closing
 
-from ttt_logic.explore.analyst import Task
-from ttt_logic.explore.searching import search
+from ttt_logic.commands.search import search
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import cell_name, parse_cell
 from ttt_logic.game.position import Position
@@ -14,6 +13,7 @@ from ttt_logic.game.spec import parse_game
 from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of
 from ttt_logic.puzzles.referee import SENTENCES, Referee
 from ttt_logic.query.parser import parse_condition
+from ttt_logic.solution.analyst import Task
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath

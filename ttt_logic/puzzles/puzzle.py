@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from ttt_logic.explore.analyst import Analyst, Task
-from ttt_logic.explore.workbench import Workbench
+from ttt_logic.engines.workbench import Workbench
 from ttt_logic.formats.collection import BadRow, read_collection
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, other
+from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, OutOfTime
 from ttt_logic.support.files import StrPath

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ttt_logic.explore.analyst import Analyst, Task, likely_moves
-from ttt_logic.explore.engines import HastyEngine
-from ttt_logic.explore.workbench import Workbench
+from ttt_logic.engines.interface import HastyEngine
+from ttt_logic.engines.workbench import Workbench
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import other
+from ttt_logic.solution.analyst import Analyst, Task, likely_moves
 from ttt_logic.support.errors import OutOfTime
 
 _CELLS_JUDGED_IN_FULL = 36

@@ -1,0 +1,1 @@
+"""The second opinion on every answer, and proof files."""

@@ -1,0 +1,1 @@
+"""One file a command, under the command's name."""

@@ -1,0 +1,73 @@
+"""`export`: a question as a file for other solvers."""
+
+from ttt_logic.engines.workbench import Workbench
+from ttt_logic.formats.positional import PositionalGame
+from ttt_logic.formats.positions import parse_position
+from ttt_logic.game.notation import cell_name
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game, other
+from ttt_logic.game.spec import parse_game
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjoin
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError, LimitError, quoted
+
+FORMATS = ("dimacs", "smt2", "qdimacs")
+
+
+def export(
+    condition: str,
+    format: str,
+    *,
+    position: str | Position | None = None,
+    game: str | Game | None = None,
+    first: str | None = None,
+    timeout: float | None = None,
+) -> str:
+    """The text of a formula that is satisfiable, or for QDIMACS true, if the condition can hold.
+
+    `dimacs` and `smt2` range over every position, unless one is given. `qdimacs` asks whether one position,
+    by default the start, is won within a depth.
+
+    >>> export("O wins in 2", "dimacs").splitlines()[:3]
+    ['c game: 3x3', 'c first: O', 'c query: O wins in 2']
+    """
+    from ttt_logic.logic import export as formats
+
+    if format not in FORMATS:
+        raise InputError(f"unknown format {quoted(format)}: choose dimacs, smt2 or qdimacs")
+    start = None if position is None else parse_position(position, game, first)
+    bench = Workbench(start.game if start else parse_game(game or "3x3", first), clock=Clock(timeout))
+    query = bench.parse(condition)
+    if format == "qdimacs":
+        return bench.clock.abandoning(
+            lambda: _qdimacs(start or Position.start(bench.game), query, bench.show(query))
+        )
+    if start:
+        marks = "".join(start[cell] or "." for cell in range(bench.game.cells))
+        query = conjoin(tree.Matches(marks), tree.Turn(start.turn), query)
+    write = formats.dimacs if format == "dimacs" else formats.smt2
+    return write(bench.lowering, bench.lowering.lower(query), bench.show(query), bench.clock)
+
+
+def _qdimacs(position: Position, win: tree.Condition, text: str) -> str:
+    from ttt_logic.logic.qbf import qdimacs
+
+    game = position.game
+    if game.misere:
+        raise LimitError(
+            f"the QDIMACS encoding lets a player pass, which would be wrong in {game}; use dimacs"
+        )
+    if not isinstance(win, tree.Wins) or win.exact or win.by_threats:
+        raise LimitError("QDIMACS takes only 'P wins within N' or 'P wins'; dimacs takes any condition")
+    winner = tree.player_named(win.who, position.turn)
+    starts, free = winner == position.turn, position.free.bit_count()
+    plies = free if win.depth is None else max(0, min(free, 2 * win.depth - starts))
+    names = tuple(cell_name(game, cell) for cell in range(game.cells))
+    sets = () if position.is_over else game.lines  # nobody wins a position that is over
+    question = PositionalGame(
+        names, sets, sets, position.stones(winner), position.stones(other(winner)), starts, plies
+    )
+    return qdimacs(
+        question, [f"game: {game}", f"position: {position}", f"query: {text}", f"Black is {winner}."]
+    )

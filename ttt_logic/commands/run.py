@@ -1,0 +1,159 @@
+"""`run`: carry out a query file, and compare each answer with what it expects."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ttt_logic.commands.analyze import analyze
+from ttt_logic.commands.count import count, count_by, prove
+from ttt_logic.commands.outcomes import openings, outcomes
+from ttt_logic.commands.pairing import pairing
+from ttt_logic.commands.search import search
+from ttt_logic.commands.solve import solve
+from ttt_logic.commands.verify import verify
+from ttt_logic.game.rules import Game
+from ttt_logic.game.spec import parse_game
+from ttt_logic.query.script import COMMANDS, Statement, parse_script
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError, OutOfTime
+from ttt_logic.support.files import StrPath, read_text
+
+_LARGEST_FILE = 16 << 20
+
+
+@dataclass
+class Step:
+    """One statement of a query file. `answer` has the fields that `expect` can name, or is `None` if unknown.
+
+    `results` are what the command's own function returned.
+    """
+
+    file: str
+    line: int
+    command: str
+    text: str
+    answer: dict[str, Any] | None = None
+    expected: dict[str, Any] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+    results: list[Any] = field(default_factory=list, repr=False)
+    warnings: list[str] = field(default_factory=list, repr=False)
+
+
+def run(
+    path: StrPath,
+    *,
+    game: str | Game = "3x3",
+    first: str | None = None,
+    engine: str = "auto",
+    timeout: float | None = None,
+    check: bool = True,
+) -> Iterator[Step]:
+    """Read a query file, and then run its statements one by one. `timeout` is for the whole file.
+
+    >>> file = getfixture("tmp_path") / "legal.ttt"
+    >>> _ = file.write_text("count reachable\\nexpect 5477\\n")
+    >>> [step.failures for step in run(file)]
+    [['count is 5478, not 5477']]
+    """
+    clock = Clock(timeout)
+    statements = parse_script(read_text(path, _LARGEST_FILE), str(path), parse_game(game, first))
+    return (_step(statement, Path(path), engine, check, clock) for statement in statements)
+
+
+def _step(statement: Statement, path: Path, engine: str, check: bool, clock: Clock) -> Step:
+    step = Step(str(path), statement.line, statement.name, statement.text, expected=statement.expectations)
+    step.warnings = statement.warnings
+    if statement.name == "say":
+        step.answer = {}
+        return step
+    if statement.name in ("prove", "verify"):
+        step.expected = step.expected or {"holds": True}
+    options = {
+        **statement.options,
+        "timeout": min(clock.remaining, statement.options.get("timeout", clock.remaining)),
+    }
+    if "engine" in COMMANDS[statement.name].options:
+        options = {"engine": engine, "check": check, **options}
+    try:
+        step.answer = _COMMANDS[statement.name](statement, options, step.results, path.parent)
+    except OutOfTime:
+        return step
+    except InputError as error:
+        raise type(error)(f"{path}, line {statement.line}: {error}") from None
+    for name, wanted in step.expected.items():
+        got, expected = (json.dumps(value, sort_keys=True) for value in (step.answer.get(name), wanted))
+        step.failures += [f"{name} is {got}, not {expected}"] * (got.lower() != expected.lower())
+    return step
+
+
+Answer = dict[str, Any]
+
+
+def _search(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    if options.pop("all", False):
+        options["limit"] = None
+    results.extend(found := search(statement.condition, game=statement.game, **options))
+    return {"results": len(results), "best": found.summary.best}
+
+
+def _count(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    if "by" not in options:
+        results.append(count(statement.condition, game=statement.game, **options))
+        return {"count": results[0].count}
+    results.extend(count_by(statement.condition, game=statement.game, **options))
+    groups = {str(group.by): group.count for group in results}
+    return {"groups": groups, "count": sum(groups.values())}
+
+
+def _prove(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    results.append(prove(statement.condition, game=statement.game, **options))
+    return {"holds": bool(results[0])}
+
+
+def _verify(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    results.append(verify(str(statement.subject), statement.condition, game=statement.game, **options))
+    return {"holds": bool(results[0])}
+
+
+def _analyze(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    results.append(found := analyze(str(statement.subject), game=statement.game, **options))
+    if found.keys is None:
+        raise OutOfTime
+    return {"value": found.value, "winner": found.winner, "depth": found.depth, "keys": list(found.keys)}
+
+
+def _outcomes(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    results.append(games := outcomes(str(statement.subject), game=statement.game, **options))
+    return {"games": games.O + games.X + games.draw, "O": games.O, "X": games.X, "draw": games.draw}
+
+
+def _openings(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    results.extend(openings(int(str(statement.subject)), statement.condition, game=statement.game, **options))
+    return {"results": len(results)}
+
+
+def _solve(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    results.append(solved := solve(folder / str(statement.subject), **options))
+    if solved.win is None:
+        raise OutOfTime
+    return {"win": solved.win, "depth": solved.depth}
+
+
+def _pairing(statement: Statement, options: dict[str, Any], results: list[Any], folder: Path) -> Answer:
+    results.append(found := pairing(game=statement.game, **options))
+    return {"exists": found.pairs is not None, "period": found.period}
+
+
+_COMMANDS: dict[str, Callable[[Statement, dict[str, Any], list[Any], Path], Answer]] = {
+    "search": _search,
+    "count": _count,
+    "prove": _prove,
+    "verify": _verify,
+    "analyze": _analyze,
+    "outcomes": _outcomes,
+    "openings": _openings,
+    "solve": _solve,
+    "pairing": _pairing,
+}

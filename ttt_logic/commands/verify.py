@@ -1,0 +1,128 @@
+"""`verify`: judge a claim about one position, confirm the verdict, and say why."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ttt_logic.certify.confirm import Confirmer
+from ttt_logic.certify.proofs import write_proof
+from ttt_logic.commands.count import known
+from ttt_logic.engines.workbench import Workbench
+from ttt_logic.formats.positions import parse_position
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS, Game
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjuncts, negate
+from ttt_logic.solution.explaining import Explainer
+from ttt_logic.support.clock import Clock, Timing
+from ttt_logic.support.errors import InputError, OutOfTime
+from ttt_logic.support.files import StrPath, require_writable
+
+_SECONDS_TO_EXPLAIN = 3.0
+_MOST_REASONS = 20
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`holds` is `None` if time ran out. `reasons` are sentences for people, and their wording may change.
+
+    `proof_missing` says why a proof that was asked for was not written.
+    """
+
+    holds: bool | None
+    position: Position
+    engine: str
+    checked_by: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+    timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+    proof_missing: str | None = None
+
+    def __bool__(self) -> bool:
+        return known(self.holds)
+
+
+def verify(
+    position: str | Position,
+    condition: str,
+    *,
+    game: str | Game | None = None,
+    first: str | None = None,
+    proof: StrPath | None = None,
+    engine: str = "auto",
+    solver: str | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+) -> Verdict:
+    """Judge a claim about a position. If it holds and states a win, `proof` gets the winning strategy.
+
+    >>> verdict = verify("028", "O wins in 2")
+    >>> verdict.holds, verdict.reasons
+    (True, ('O wins in 2: 4 6 3 7.',))
+    """
+    board = parse_position(position, game, first)
+    bench = Workbench(board.game, engine, solver, Clock(timeout), check)
+    claim = bench.parse(condition)
+    if proof is not None:
+        require_writable(proof)
+        if not any(isinstance(part, tree.Wins) for part in conjuncts(claim)):
+            raise InputError(
+                "--proof writes a winning strategy, so the claim must state a win, such as 'O wins in 3'"
+            )
+    chosen = bench.engine_for_positions()
+    try:
+        with bench.timed("search"):
+            holds = chosen.holds(claim, board)
+            blamed = claim if holds else _blamed(bench, claim, board, chosen.name)
+        found = Confirmer(bench, chosen.name).position(
+            board, [claim if holds else negate(blamed)], holds and proof is not None
+        )
+    except OutOfTime:
+        return Verdict(None, board, chosen.name, reasons=_progress(bench, claim, board), timing=bench.timing)
+    if proof is not None and found.proof and not found.proof_missing:
+        write_proof(proof, found.proof)
+    reasons: list[str] = []
+    with bench.clock.limited_to(min(bench.clock.remaining, _SECONDS_TO_EXPLAIN)), suppress(OutOfTime):
+        for reason in Explainer(bench).why(blamed, board, holds):
+            reasons += [reason] * (reason not in reasons)
+            if len(reasons) == _MOST_REASONS:
+                break
+    return Verdict(
+        holds,
+        board,
+        chosen.name,
+        found.checked_by,
+        found.unchecked,
+        tuple(reasons),
+        bench.timing,
+        found.proof_missing,
+    )
+
+
+def _blamed(bench: Workbench, claim: tree.Condition, position: Position, engine: str) -> tree.Condition:
+    """The conjunct that makes a claim false."""
+    parts = conjuncts(claim)
+    if len(parts) == 1:
+        return claim
+    if engine == "prover":
+        return Explainer(bench).deciding_part(tuple(parts), position, False)
+    # Each is asked with those before it, which may tell the engine the depth.
+    sizes = range(1, len(parts) + 1)
+    return next(
+        parts[n - 1] for n in sizes if not bench.engine(engine).holds(tree.And(tuple(parts[:n])), position)
+    )
+
+
+def _progress(bench: Workbench, claim: tree.Condition, position: Position) -> tuple[str, ...]:
+    """How far the prover came with the wins that the claim asks about."""
+    named = {
+        (tree.player_named(part.who, position.turn), part.by_threats)
+        for part in tree.walk(claim)
+        if isinstance(part, tree.Wins)
+    }
+    reasons = []
+    for player, by_threats in sorted(named or {(player, False) for player in PLAYERS}):
+        fails, wins = bench.judge.prover.known(position, player, by_threats)
+        how = " by threats" * by_threats
+        reasons += [f"{player} has no win{how} within {min(fails, position.game.cells)}."] * (fails > 0)
+        reasons += [f"{player} wins{how} within {wins}."] * (wins is not None)
+    return tuple(reasons)

@@ -1,0 +1,1 @@
+"""From matches to results: objectives, variety, workers and result files."""

@@ -1,0 +1,54 @@
+"""A number to minimise, maximise or group by."""
+
+from dataclasses import dataclass
+
+from ttt_logic.engines.workbench import Workbench
+from ttt_logic.game.position import Position
+from ttt_logic.query import tree
+from ttt_logic.query.parser import parse_measure
+from ttt_logic.query.rewrite import compared, conjoin, value_range
+from ttt_logic.query.source import Source
+from ttt_logic.solution.analyst import Analyst
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`option` is `minimize`, `maximize` or `by`."""
+
+    option: str
+    number: tree.Number
+    values: range
+
+    @classmethod
+    def parse(cls, bench: Workbench, option: str, text: str) -> "Measure":
+        number = parse_measure(Source(text, f"--{option}"), bench.game)
+        return cls(option, number, value_range(number, bench.game.cells))
+
+    def defined(self, condition: tree.Condition) -> tree.Condition:
+        """The condition, where the number has a value: a depth needs a win."""
+        if isinstance(self.number, tree.Depth):
+            return conjoin(condition, tree.Wins(self.number.who, by_threats=self.number.by_threats))
+        return condition
+
+    def hardest(self, condition: tree.Condition) -> tree.Condition:
+        """About the largest formula that a run will need, for choosing the engine."""
+        if isinstance(self.number, tree.Depth):
+            return self.defined(condition)
+        return conjoin(condition, compared(self.number, "=", self.values[min(1, len(self.values) - 1)]))
+
+    def equal(self, condition: tree.Condition, value: int) -> tree.Condition:
+        return conjoin(condition, compared(self.number, "=", value))
+
+    def among(self, condition: tree.Condition, values: range) -> tree.Condition:
+        above = [compared(self.number, ">", values[0] - 1)] if values[0] > self.values[0] else []
+        return conjoin(condition, *above, compared(self.number, "<", values[-1] + 1))
+
+    def better(self, condition: tree.Condition, value: int) -> tree.Condition:
+        return conjoin(condition, compared(self.number, "<" if self.option == "minimize" else ">", value))
+
+    def value(self, analyst: Analyst, position: Position) -> int | None:
+        if not isinstance(self.number, tree.Depth):
+            return analyst.number(position, self.number, self.values)
+        winner = tree.player_named(self.number.who, position.turn)
+        task = analyst.fastest(position, winner, self.number.by_threats)
+        return task.depth if task else None

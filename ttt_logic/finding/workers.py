@@ -1,0 +1,228 @@
+"""Several hunts at once, each with its own seed, in local processes or on a Dask cluster.
+
+A worker is a blocking call of `advance`, which runs its hunt for a moment and reports. Any one hunt is
+complete, so the search is over as soon as one of them ends.
+"""
+
+import pickle
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from ttt_logic.engines.interface import Effort, Request
+from ttt_logic.engines.workbench import Workbench
+from ttt_logic.finding.finishing import Find, Finisher
+from ttt_logic.finding.results import Result
+from ttt_logic.game.position import Position
+from ttt_logic.game.spec import parse_game
+from ttt_logic.support.clock import Clock, Timing
+from ttt_logic.support.errors import InputError, LimitError, OutOfTime, TttError
+from ttt_logic.support.limits import MAX_JOBS
+
+_SLICE_SECONDS, _POLL_SECONDS, _CONNECT_SECONDS = 0.25, 0.1, 5
+_ERRANDS_KEPT = 4
+_SECONDS_BETWEEN_ROLL_CALLS, _EMPTY_ROLL_CALLS = 1, 3
+
+
+@dataclass(frozen=True)
+class Errand:
+    game: str
+    first: str
+    solver: str
+    check: bool
+    query: str
+    request: Request
+    finished: bool
+    """Whether finds come back solved and confirmed."""
+    wants_proofs: bool
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+@dataclass
+class Report:
+    find: Find | None = None
+    complete: bool = False
+    effort: Effort = field(default_factory=Effort)
+    check_seconds: float = 0.0
+
+
+Worker = Callable[[Errand, int, list[Position], float], Report]
+_hunts: dict[str, dict[int, "_Hunter"]] = {}
+"""By errand, the least recently used first, and then by stream: one process may serve many."""
+_hunts_lock = threading.Lock()
+
+
+def advance(errand: Errand, stream: int, found_elsewhere: list[Position], seconds_left: float) -> Report:
+    """What runs in a worker. Its hunt is kept between calls, and begun again if it was lost."""
+    with _hunts_lock:
+        hunters = _hunts[errand.name] = _hunts.pop(errand.name, {})
+        for stale in list(_hunts)[:-_ERRANDS_KEPT]:
+            del _hunts[stale]
+    if stream not in hunters:
+        hunters[stream] = _Hunter(errand, stream)
+    return hunters[stream].advance(found_elsewhere, seconds_left)
+
+
+class _Hunter:
+    def __init__(self, errand: Errand, stream: int) -> None:
+        self._errand, request = errand, errand.request
+        self._bench = Workbench(
+            parse_game(errand.game, errand.first), "prover", errand.solver, check=errand.check
+        )
+        self._request = replace(request, seed=request.seed * MAX_JOBS + stream, skip=list(request.skip))
+        self._finisher = Finisher(self._bench, "prover", errand.query, errand.wants_proofs)
+        self._matches = self._bench.engine("prover").matches(self._request)
+
+    def advance(self, found_elsewhere: list[Position], seconds_left: float) -> Report:
+        bench, report, end = self._bench, Report(), time.monotonic() + _SLICE_SECONDS
+        self._request.skip += found_elsewhere
+        self._request.effort, bench.timing.check = report.effort, 0.0
+        with bench.clock.limited_to(seconds_left):
+            for position in self._matches:
+                if position and self._errand.finished:
+                    report.find = self._finisher.finish(position, self._request.condition)
+                elif position:
+                    report.find = Find(Result(position, self._errand.query, "prover"))
+                if position or time.monotonic() > end:
+                    break
+            else:
+                report.complete = True
+        report.check_seconds = bench.timing.check
+        return report
+
+
+class Crew:
+    def __init__(self, jobs: int, cluster: str | None) -> None:
+        if not 1 <= jobs <= MAX_JOBS:
+            raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+        self._jobs, self._cluster = jobs, cluster
+        self.is_wanted = jobs > 1 or cluster is not None
+        self._resources = ExitStack()
+        self._workers: list[tuple[ThreadPoolExecutor, Worker]] = []
+
+    def finds(self, errand: Errand, clock: Clock, timing: Timing) -> Iterator[Find]:
+        self._workers = self._workers or [(self._thread(), worker) for worker in self._hire()]
+        request = errand.request
+        identity = request.identity
+        known = set(map(identity, request.skip))
+        news: list[list[Position]] = [[] for _ in self._workers]
+        running: dict[Future[Report], int] = {}
+
+        def send(stream: int) -> None:
+            thread, worker = self._workers[stream]
+            running[thread.submit(worker, errand, stream, news[stream], clock.remaining)] = stream
+            news[stream] = []
+
+        for stream in range(len(self._workers)):
+            send(stream)
+        while True:
+            clock.check()
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                stream, report = running.pop(future), future.result()
+                request.effort.boards += report.effort.boards
+                request.effort.deepest = max(request.effort.deepest, report.effort.deepest)
+                timing.check += report.check_seconds / len(self._workers)
+                if report.complete:
+                    return
+                send(stream)
+                if report.find and identity(position := report.find.result.position) not in known:
+                    known.add(identity(position))
+                    for others in news[:stream] + news[stream + 1 :]:
+                        others.append(position)
+                    yield report.find
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _thread(self) -> ThreadPoolExecutor:
+        """One thread for each worker, so that its calls never overlap."""
+        thread = ThreadPoolExecutor(1)
+        self._resources.callback(thread.shutdown, wait=False, cancel_futures=True)
+        return thread
+
+    def _hire(self) -> list[Worker]:
+        return (
+            self._cluster_workers(self._cluster)
+            if self._cluster
+            else [self._process() for _ in range(self._jobs)]
+        )
+
+    def _process(self) -> Worker:
+        """A plain subprocess, since multiprocessing would run the caller's script again in each worker."""
+        command = [sys.executable, "-P", "-m", "ttt_logic.finding.worker_process"]
+        process: Any = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
+
+        def stop() -> None:
+            process.kill()
+            with suppress(OSError):
+                process.stdin.close()
+            process.wait()
+            process.stdout.close()
+
+        def call(*arguments: object) -> Report:
+            try:
+                pickle.dump(arguments, process.stdin)
+                process.stdin.flush()
+                answer: Report | Exception = pickle.load(process.stdout)
+            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+                raise OutOfTime("a worker process was stopped from outside, so the rest is unknown") from None
+            if isinstance(answer, Exception):
+                raise answer
+            return answer
+
+        self._resources.callback(stop)
+        return call
+
+    def _cluster_workers(self, address: str) -> list[Worker]:
+        try:
+            import distributed
+        except ImportError:
+            raise LimitError("--cluster needs Dask: install this package with its 'cluster' extra") from None
+        connect: Any = distributed.Client
+        try:
+            client = self._resources.enter_context(
+                connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            )
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"cannot reach a Dask scheduler at {address}: {str(error).splitlines()[0]}"
+            ) from None
+        if not (places := sorted(client.nthreads())):
+            raise InputError(f"the Dask cluster at {address} has no workers")
+
+        def call(place: str, *arguments: object) -> Report:
+            try:
+                task = client.submit(
+                    advance, *arguments, workers=[place], allow_other_workers=True, pure=False
+                )
+                return _report_of(task, client)
+            except TttError:
+                raise
+            except Exception as error:
+                raise OutOfTime(f"the cluster failed, so the rest is unknown: {error!r:.200}") from None
+
+        streams = self._jobs if self._jobs > 1 else min(len(places), MAX_JOBS)
+        return [partial(call, places[stream % len(places)]) for stream in range(streams)]
+
+
+def _report_of(task: Any, client: Any) -> Report:
+    """Dask would wait for ever for a worker. One that is only restarting has a few seconds to come back."""
+    empty_roll_calls = 0
+    while empty_roll_calls < _EMPTY_ROLL_CALLS:
+        with suppress(TimeoutError):
+            report: Report = task.result(timeout=_SECONDS_BETWEEN_ROLL_CALLS)
+            return report
+        if task.status == "error":
+            raise task.exception()
+        empty_roll_calls = 0 if client.nthreads() else empty_roll_calls + 1
+    raise OutOfTime("every worker has left the cluster, so the rest is unknown")

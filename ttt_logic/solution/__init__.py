@@ -1,0 +1,1 @@
+"""Main lines, tries, explanations and move orders."""

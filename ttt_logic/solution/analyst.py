@@ -1,0 +1,102 @@
+"""Depths, keys, main lines and refutations, from any engine that can say whether a side wins within n."""
+
+from dataclasses import dataclass
+
+from ttt_logic.engines.interface import Engine
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Player, other
+from ttt_logic.query import tree
+
+
+@dataclass(frozen=True)
+class Task:
+    """`winner` is to win within `depth` of its own moves."""
+
+    winner: Player
+    depth: int
+    by_threats: bool = False
+
+    def less(self, moves: int = 1) -> "Task":
+        return Task(self.winner, self.depth - moves, self.by_threats)
+
+    def __str__(self) -> str:
+        return f"{self.winner} wins{' by threats' * self.by_threats} in {self.depth}"
+
+
+class Analyst:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    def met(self, position: Position, task: Task) -> bool:
+        """Whether the task can be met from here, or has just been."""
+        if task.depth < 0:
+            return False
+        if position.is_over:
+            return position.winner == task.winner
+        return self.engine.holds(tree.Wins(task.winner, task.depth, False, task.by_threats), position)
+
+    def fastest(
+        self, position: Position, winner: Player, by_threats: bool = False, most: int | None = None
+    ) -> Task | None:
+        longest = (position.free.bit_count() + 1) // 2
+        slowest = Task(winner, longest if most is None else min(most, longest), by_threats)
+        if position.is_over or not self.met(position, slowest):
+            return None
+        tasks = (Task(winner, depth, by_threats) for depth in range(slowest.depth + 1))
+        return next(task for task in tasks if self.met(position, task))
+
+    def solutions(self, position: Position, task: Task) -> list[int]:
+        """The moves that meet the task. If it is the fastest win, they are the keys."""
+        moves = position.moves() if position.turn == task.winner else []
+        return [cell for cell in moves if self.met(position.after(cell), task.less())]
+
+    def solution(self, position: Position, task: Task) -> int:
+        return next(cell for cell in likely_moves(position) if self.met(position.after(cell), task.less()))
+
+    def longest_defence(self, position: Position, task: Task) -> int:
+        """`task` is the fastest win against the side to move."""
+        moves = likely_moves(position)
+        going_on = (cell for cell in moves if not position.after(cell).is_over)
+        return next((cell for cell in going_on if not self.met(position.after(cell), task.less())), moves[0])
+
+    def refutation(self, position: Position, task: Task) -> int | None:
+        """A reply after which the task cannot be met."""
+        return next(
+            (cell for cell in likely_moves(position) if not self.met(position.after(cell), task)), None
+        )
+
+    def line(self, position: Position, task: Task) -> list[int]:
+        """The fastest win against the longest defence, to the end."""
+        moves = []
+        while not position.is_over:
+            if position.turn == task.winner:
+                moves.append(self.solution(position, task))
+                task = task.less()
+            else:
+                moves.append(self.longest_defence(position, task))
+            position = position.after(moves[-1])
+        return moves
+
+    def number(self, position: Position, number: tree.Number, values: range) -> int:
+        """The number's value, by bisection."""
+        while len(values) > 1:
+            middle = (len(values) - 1) // 8  # most numbers are small, and cheaper to show so
+            above = tree.Compare(number, ">", tree.Constant(values[middle]))
+            values = values[middle + 1 :] if self.engine.holds(above, position) else values[: middle + 1]
+        return values[0]
+
+
+def likely_moves(position: Position) -> list[int]:
+    """The legal moves, with those that a player would look at first in front."""
+    game, mover = position.game, position.turn
+    mine, theirs = position.stones(game.mark_of(mover)), position.stones(game.mark_of(other(mover)))
+
+    def interest(cell: int) -> float:
+        own = [(line & ~mine).bit_count() for line in game.lines_through[cell] if not line & theirs & ~mine]
+        foes = [
+            (line & ~theirs).bit_count() for line in game.lines_through[cell] if not line & mine & ~theirs
+        ]
+        urgency = 1e6 * (1 in own) + 1e3 * (1 in foes)
+        return urgency + sum(4.0**-lacking for lacking in own) + 2 * sum(4.0**-lacking for lacking in foes)
+
+    return sorted(position.moves(), key=interest, reverse=not game.misere)

@@ -1,0 +1,194 @@
+"""Why a condition is true or false of a position, in sentences."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ttt_logic.engines.workbench import Workbench
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.notation import cell_name, cell_names
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS, Player, other
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import value_range
+from ttt_logic.query.tree import player_named
+from ttt_logic.solution.analyst import Analyst, Task, likely_moves
+from ttt_logic.solution.history import history
+from ttt_logic.support.errors import Disagreement
+
+_TRIES_SHOWN = 8
+
+
+def ending(position: Position) -> str:
+    """How a finished game ended."""
+    makers = [mark for mark in PLAYERS if position.lines(mark)]
+    if position.game.notakto:
+        return f"every board is dead, and {other(position.turn)} killed the last"
+    if len(makers) != 1:
+        return "both sides have a line" if makers else "the board is full"
+    return f"{makers[0]} has the line {cell_names(position.game, cells_of(position.lines(makers[0])[0]))}"
+
+
+class Explainer:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench, self._engine = bench, bench.engine("prover")
+        self._analyst = Analyst(self._engine)
+
+    def why(self, condition: tree.Condition, position: Position, truth: bool) -> Iterator[str]:
+        """The cheapest sentences come first, so that running out of time loses only the detail."""
+        game, turn = position.game, position.turn
+        match condition:
+            case tree.Not(inner):
+                yield from self.why(inner, position, not truth)
+            case tree.And(parts) | tree.Or(parts):
+                if truth != isinstance(condition, tree.And):
+                    parts = (self.deciding_part(parts, position, truth),)
+                for part in parts:
+                    yield from self.why(part, position, truth)
+            case tree.Implies((*premises, conclusion)):
+                yield from self.why(tree.Or((*map(tree.Not, premises), conclusion)), position, truth)
+            case tree.Iff(parts):
+                for part in parts:
+                    yield from self.why(part, position, self._engine.holds(part, position))
+            case tree.Word("reachable" | "impossible"):
+                yield history(position)
+            case tree.Turn():
+                yield f"{turn} is to move."
+            case tree.Holds(cell):
+                yield f"Cell {cell_name(game, cell)} holds {position[cell] or 'nothing'}."
+            case tree.Line(who):
+                lines = position.lines(player := player_named(who, turn))
+                line = f"the line {cell_names(game, cells_of(lines[0]))}" if lines else "no line"
+                yield f"{player} has {line}."
+            case tree.Word("over" | "draw") | tree.Wins() | tree.Definite() if position.is_over:
+                yield f"The game is over: {ending(position)}."
+            case tree.Wins():
+                yield from self._win(condition, position, truth)
+            case tree.Word("draw"):
+                yield from self._draw(position, truth)
+            case tree.Definite(who):
+                yield self._definite(position, player_named(who, turn), truth)
+            case tree.Compare(left, _, right):
+                yield from (
+                    self._number(side, position)
+                    for side in (left, right)
+                    if not isinstance(side, tree.Constant)
+                )
+            case tree.After(cell, inner) if cell in position.moves():
+                yield from (
+                    f"After {cell_name(game, cell)}: {why}"
+                    for why in self.why(inner, position.after(cell), truth)
+                )
+            case tree.After(cell):
+                yield f"{cell_name(game, cell)} is not a legal move."
+            case tree.Passed(inner):
+                yield from (
+                    f"With {other(turn)} to move: {why}" for why in self.why(inner, position.passed(), truth)
+                )
+            case _:
+                yield f"'{self._bench.show(condition)}' is {str(truth).lower()}."
+                if isinstance(condition, tree.Key | tree.Theme) or getattr(condition, "name", "") in (
+                    "quiet",
+                    "dual_free",
+                    "lean",
+                ):
+                    yield self._number(tree.Keys(None, getattr(condition, "by_threats", False)), position)
+
+    def deciding_part(
+        self, parts: tuple[tree.Condition, ...], position: Position, truth: bool
+    ) -> tree.Condition:
+        """A part with this truth value. A part that stays unknown must not hide it."""
+        judge, rules = self._bench.judge, self._bench.lowering
+        formulas = sorted(
+            ((rules.lower_for(part, position.turn), part) for part in parts), key=lambda pair: pair[0].effort
+        )
+        return formulas[judge.first_with(truth, [formula for formula, _ in formulas], position)][1]
+
+    def _win(self, claim: tree.Wins, position: Position, truth: bool) -> Iterator[str]:
+        analyst, game, player = self._analyst, position.game, player_named(claim.who, position.turn)
+        task = Task(player, game.cells if claim.depth is None else claim.depth, claim.by_threats)
+        how = " by threats" * claim.by_threats
+        if truth or analyst.met(position, task):
+            yield self._winning_line(position, task, "" if truth else ", which is sooner")
+            return
+        yield f"{player} has no win{how}{f' within {claim.depth}' * (claim.depth is not None)}."
+        if position.turn != player:
+            if claim.by_threats and not position.threats(player):
+                yield f"{position.turn} faces no threat."
+            else:
+                defence = analyst.refutation(position, task) or 0
+                yield f"{position.turn} holds with {cell_name(game, defence)}."
+        elif task.depth > 1 and (tries := list(islice(self._tries(position, task), _TRIES_SHOWN))):
+            yield f"{other(player)} refutes {'; '.join(tries)}{'; and so on' * (len(tries) == _TRIES_SHOWN)}."
+        if game.cells <= 16:
+            for winner in (player, other(player)):
+                if real := analyst.fastest(position, winner):
+                    yield self._winning_line(position, real, "")
+
+    def _tries(self, position: Position, task: Task) -> Iterator[str]:
+        for cell in likely_moves(position):
+            after = position.after(cell)
+            if not after.is_over and (after.threats(task.winner) or not task.by_threats):
+                reply = self._analyst.refutation(after, task.less())
+                yield f"{cell_name(position.game, cell)} with {cell_name(position.game, reply or 0)}"
+
+    def _winning_line(self, position: Position, task: Task, aside: str) -> str:
+        analyst, game = self._analyst, position.game
+        forcing = None if game.misere else analyst.fastest(position, task.winner, True, task.depth)
+        # Beyond a few moves, that no quiet win is faster may be far harder to show than the claim itself.
+        fastest = forcing if forcing and (task.by_threats or forcing.depth > 5) else None
+        fastest = fastest or analyst.fastest(position, task.winner, False, task.depth)
+        if fastest is None:
+            raise Disagreement(
+                f"the prover finds no win for {task.winner} in '{position}'. This is a bug in ttt_logic."
+            )
+        return f"{fastest}{aside}: {cell_names(game, analyst.line(position, fastest))}."
+
+    def _draw(self, position: Position, truth: bool) -> Iterator[str]:
+        analyst, longest = self._analyst, position.game.cells
+        if not truth:
+            wins = self.deciding_part(tuple(tree.Wins(player) for player in PLAYERS), position, True)
+            yield from self.why(wins, position, True)
+            return
+        yield "Neither side can force a win."
+        moves = []
+        while not position.is_over:
+            moves.append(analyst.refutation(position, Task(other(position.turn), longest)) or 0)
+            position = position.after(moves[-1])
+        yield f"A drawn game: {cell_names(position.game, moves)}."
+
+    def _definite(self, position: Position, player: Player, truth: bool) -> str:
+        if truth:
+            return f"Every game between sane players ends in {player}'s win."
+        moves = []
+        while not position.is_over:
+            blocks = position.threats(other(position.turn))
+            sane = position.threats(position.turn) or (blocks if len(blocks) == 1 else position.moves())
+            after = {cell: position.after(cell) for cell in sane}
+            lost = (
+                cell
+                for cell, then in after.items()
+                if then.winner != player and not self._engine.holds(tree.Definite(player), then)
+            )
+            moves.append(next(lost))
+            position = after[moves[-1]]
+        result = f"{position.winner}'s win" if position.winner else "a draw"
+        return f"Sane players can play {cell_names(position.game, moves)}, which ends in {result}."
+
+    def _number(self, number: tree.Number, position: Position) -> str:
+        game, cells = position.game, []
+        value = self._analyst.number(position, number, value_range(number, game.cells))
+        match number:
+            case tree.Keys(region, by_threats) if value:
+                keys = (
+                    cell
+                    for cell in position.moves()
+                    if self._engine.holds(tree.Key(cell, by_threats), position)
+                )
+                cells = [key for key in keys if not region or key in region.cells]
+            case tree.Threats(who):
+                cells = position.threats(player_named(who, position.turn))
+            case tree.WinningMoves():
+                cells = self._analyst.solutions(position, Task(position.turn, game.cells))
+            case tree.Moves(inner):
+                cells = [cell for cell in position.moves() if self._engine.holds(inner, position.after(cell))]
+        return f"{self._bench.show(number)} is {value}{f': {cell_names(game, cells)}' * bool(cells)}."
