@@ -59,14 +59,12 @@ class Analysis:
     timing: Timing = field(default_factory=Timing, repr=False, compare=False)
 
     def _repr_svg_(self) -> str:
-        from ttt_logic.game.picture import svg
-
         verdict = (
             f"{self.winner} wins{f' in {self.depth}' * (self.depth is not None)}"
             if self.winner
             else self.value
         )
-        return svg(self.position, self.line, f"{self.position.turn} to move: {verdict}")
+        return self.position.svg(self.line, f"{self.position.turn} to move: {verdict}")
 
 
 class Interrupted(KeyboardInterrupt):

@@ -53,12 +53,10 @@ class Result:
         return record
 
     def _repr_svg_(self) -> str:
-        from ttt_logic.game.picture import svg
-
         caption = f"{self.position.turn} to move"
         if self.winner:
             caption += f". {self.winner} wins{' by threats' * bool(self.by_threats)} in {self.depth}"
-        return svg(self.position, caption=caption)
+        return self.position.svg(caption=caption)
 
 
 class ResultFile:

@@ -56,7 +56,7 @@ def _read_record(text: str, start: int, game: str | Game | None, first: str | No
         game_of(record, game, first),
         parse_game(game or "3x3", first),
     )
-    if game and own.name != asked.name:
+    if game and own != parse_game(asked, own.first):
         raise InputError(f"the record is of {own}, but the game is {asked}: pass --game {own}")
     if (first or isinstance(game, Game)) and own.first != asked.first:
         raise InputError(f"in the record {own.first} moves first: pass --first {own.first}")

@@ -1,4 +1,4 @@
-"""A position as SVG."""
+"""A board as SVG."""
 
 import textwrap
 from collections.abc import Sequence
@@ -6,8 +6,7 @@ from html import escape
 
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.notation import coordinate, shows_coordinates
-from ttt_logic.game.position import Position
-from ttt_logic.game.rules import PLAYERS, Player
+from ttt_logic.game.rules import PLAYERS, Game, Player
 
 COLOURS = {"O": "#1d5fb4", "X": "#c8401e"}
 _PAPER, _RULE, _INK, _LIT = "#fffdf7", "#b9b2a0", "#4a463c", "#fdeeb3"
@@ -15,32 +14,30 @@ _CELL, _GAP, _TEXT = 40, 24, 15
 _LAYERS_ACROSS = 4
 
 
-def svg(position: Position, line: Sequence[int] = (), caption: str | None = None) -> str:
-    """The board, with the moves of `line` numbered on it."""
-    return _Canvas(position).draw(line, caption)
-
-
-class _Canvas:
-    def __init__(self, position: Position) -> None:
-        self._position, self._grid = position, position.game.grid
-        self._labelled = shows_coordinates(position.game)
+class Canvas:
+    def __init__(self, game: Game, o: int, x: int) -> None:
+        self._game, self._grid, self._marks = game, game.grid, {"O": o, "X": x}
+        self._free, self._labelled = game.full_mask & ~(o | x), shows_coordinates(game)
         self._margin = 28 if self._labelled else 12
         across, down = min(self._grid.layers, _LAYERS_ACROSS), -(-self._grid.layers // _LAYERS_ACROSS)
         self._width = 2 * self._margin + across * (self._grid.width * _CELL + _GAP) - _GAP
         self._height = 12 + self._margin + down * (self._grid.height * _CELL + _GAP) - _GAP
 
-    def draw(self, line: Sequence[int], caption: str | None) -> str:
-        position, game = self._position, self._position.game
-        end, played = position, []
-        for number, cell in enumerate(line, 1):
-            played.append(self._numbered(cell, game.mark_of(end.turn), number))
-            end = end.play(cell)
-        lit = {cell for mark in PLAYERS for cells in end.lines(mark) for cell in cells_of(cells)}
+    def draw(
+        self, moves: Sequence[tuple[int, Player]], lit: set[int], title: str, caption: str | None
+    ) -> str:
+        """`moves` are numbered, and the cells in `lit` stand out."""
+        played = [self._numbered(cell, mark, number) for number, (cell, mark) in enumerate(moves, 1)]
         shapes = [
             f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{_LIT}"/>'
             for x, y in map(self._corner, sorted(lit))
         ]
-        shapes += [self._rules(), *self._labels(set(line)), *map(self._stones, PLAYERS), *played]
+        shapes += [
+            self._rules(),
+            *self._labels({cell for cell, _ in moves}),
+            *map(self._stones, PLAYERS),
+            *played,
+        ]
         words = "".join(char if char.isprintable() else " " for char in caption or "")
         size = max(11, min(2 * _TEXT, self._width // 24))
         rows = textwrap.wrap(words, max(8, int(1.7 * self._width / size)))
@@ -54,7 +51,7 @@ class _Canvas:
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self._width} {height}" '
             f'width="{round(self._width * scale)}" height="{round(height * scale)}" role="img" '
             f'font-family="system-ui, sans-serif" text-anchor="middle">'
-            f"<title>{escape(f'{position} in {game}')}</title>"
+            f"<title>{escape(title)}</title>"
             f'<rect width="{self._width}" height="{height}" rx="8" fill="{_PAPER}"/>{"".join(shapes)}</svg>\n'
         )
 
@@ -78,9 +75,9 @@ class _Canvas:
 
     def _labels(self, covered: set[int]) -> list[str]:
         """Coordinates round the edge, or else each free cell's number in its corner."""
-        game, grid = self._position.game, self._grid
+        game, grid = self._game, self._grid
         if not self._labelled:
-            free = (cell for cell in cells_of(self._position.free) if cell not in covered)
+            free = (cell for cell in cells_of(self._free) if cell not in covered)
             return [
                 self._text(x + 9, y + 8, str(cell), 8, "#8a8473")
                 for cell in free
@@ -97,9 +94,7 @@ class _Canvas:
 
     def _stones(self, mark: Player) -> str:
         outline = "m9 20a11 11 0 1 0 22 0a11 11 0 1 0-22 0" if mark == "O" else "m10 10l20 20m0-20l-20 20"
-        path = "".join(
-            f"M{x} {y}{outline}" for x, y in map(self._corner, cells_of(self._position.stones(mark)))
-        )
+        path = "".join(f"M{x} {y}{outline}" for x, y in map(self._corner, cells_of(self._marks[mark])))
         style = f'fill="none" stroke="{COLOURS[mark]}" stroke-width="4.5" stroke-linecap="round"'
         return f'<path d="{path}" {style}/>' if path else ""
 

@@ -1,9 +1,11 @@
 """A position: any board and a side to move, whether or not play could reach it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.notation import cell_name
+from ttt_logic.game.picture import Canvas
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.support.errors import InputError
 
@@ -33,9 +35,16 @@ class Position:
         return f"<Position '{self}' in {self.game}>"
 
     def _repr_svg_(self) -> str:
-        from ttt_logic.game.picture import svg
+        return self.svg(caption=f"{self.turn} to move")
 
-        return svg(self, caption=f"{self.turn} to move")
+    def svg(self, line: Sequence[int] = (), caption: str | None = None) -> str:
+        """The board, with the moves of `line` numbered on it."""
+        end, moves = self, []
+        for cell in line:
+            moves.append((cell, self.game.mark_of(end.turn)))
+            end = end.play(cell)
+        lit = {cell for mark in PLAYERS for cells in end.lines(mark) for cell in cells_of(cells)}
+        return Canvas(self.game, self.o, self.x).draw(moves, lit, f"{self} in {self.game}", caption)
 
     def __getitem__(self, cell: int) -> Player | None:
         if not 0 <= cell < self.game.cells:
@@ -59,13 +68,14 @@ class Position:
     def lines(self, mark: Player) -> list[int]:
         """The masks of the complete lines of this mark."""
         stones = self.stones(mark)
-        return [line for line in self.game.line_masks if line & stones == line]
+        return [own for own, avoid in self.game.goals[mark] if own & stones == own and not avoid & stones]
 
     def threats(self, mark: Player) -> list[int]:
         """The free cells that would complete a line of this mark."""
-        lacking, found = ~self.stones(mark), 0
-        for line in self.game.line_masks:
-            if (gap := line & lacking).bit_count() == 1:
+        stones, found = self.stones(mark), 0
+        lacking = ~stones
+        for own, avoid in self.game.goals[mark]:
+            if (gap := own & lacking).bit_count() == 1 and not avoid & stones:
                 found |= gap
         return cells_of(found & self.free)
 
@@ -73,11 +83,9 @@ class Position:
     def playable(self) -> int:
         """The mask of the legal moves."""
         lines = self.lines("O") + self.lines("X")
-        if not self.game.notakto:
-            return 0 if lines else self.free
-        return self.free & sum(
-            board for board in self.game.layer_masks if not any(board & line for line in lines)
-        )
+        if not lines:
+            return self.free
+        return self.free & sum(board for board in self.game.boards if not any(board & line for line in lines))
 
     @property
     def is_over(self) -> bool:
@@ -90,12 +98,12 @@ class Position:
     @property
     def winner(self) -> Player | None:
         """Who has won a finished game. None if it goes on, is drawn, or both sides have a line."""
-        if self.game.notakto:
+        if self.game.shares_stones:
             return self.turn if self.is_over else None
         makers = [mark for mark in PLAYERS if self.lines(mark)]
         if len(makers) != 1:
             return None
-        return other(makers[0]) if self.game.misere else makers[0]
+        return makers[0] if self.game.completing_wins else other(makers[0])
 
     def play(self, cell: int) -> "Position":
         """The position after a legal move."""

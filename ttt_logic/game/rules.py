@@ -1,10 +1,15 @@
-"""A game: a board, its lines and what completing one means."""
+"""A game as a value: a board, the goals, which moves are legal, and what completing a goal means."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Literal
+from operator import index
+from typing import Any, Literal
 
-from ttt_logic.game.grid import Grid, mask_of
+from ttt_logic.game.grid import Grid, cells_of
+from ttt_logic.game.lines import Goal, Lines, exact_runs, implied_run, plain_goals, run_length, shape_of
+from ttt_logic.support.errors import InputError, LimitError
+from ttt_logic.support.limits import MAX_CELLS, MAX_SETS
 
 Player = Literal["O", "X"]
 PLAYERS: tuple[Player, Player] = ("O", "X")
@@ -14,22 +19,73 @@ def other(player: Player) -> Player:
     return "X" if player == "O" else "O"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Game:
-    """The rules of one game. Make one with `parse_game`.
+    """The rules of one game. Make one with `parse_game` or `Game.from_sets`. Equal rules are equal games.
 
-    In `misere` games, Notakto among them, completing a line loses.
+    `lines` are the first player's winning sets, and the second's too unless `second_lines` is given. With
+    `exact` a longer run is no line. In `misere` games, Notakto among them, completing a line loses.
+    `name` is the spec that spells these rules: it follows from them, whatever name is passed.
+
+    >>> Game.from_sets([[0, 1], [1, 2, 3]], width=4, second_sets=[]).name
+    '4x1+sets=0,1/1,2,3+maker'
     """
 
     name: str
     first: Player
-    grid: Grid = field(compare=False, repr=False)
-    lines: tuple[tuple[int, ...], ...] = field(compare=False, repr=False)
-    misere: bool = field(default=False, compare=False, repr=False)
-    notakto: bool = field(default=False, compare=False, repr=False)
+    grid: Grid = field(repr=False)
+    lines: Lines = field(repr=False)
+    misere: bool = field(default=False, repr=False)
+    notakto: bool = field(default=False, repr=False)
+    second_lines: Lines | None = field(default=None, repr=False)
+    exact: bool = field(default=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.first not in PLAYERS or not isinstance(self.grid, Grid):
+            raise InputError("a game takes 'O' or 'X' as its first player, and the grid of another game")
+        if self.cells > MAX_CELLS:
+            raise LimitError(f"it has {self.cells:,} cells, and the limit is {MAX_CELLS}")
+        settle = vars(self).update
+        settle(lines=self._tidy(self.lines), misere=bool(self.misere), notakto=bool(self.notakto))
+        second = None if self.second_lines is None else self._tidy(self.second_lines)
+        settle(second_lines=None if second == self.lines else second)
+        self._require_coherent()
+        settle(
+            exact=bool(self.exact) and any(avoid for _, avoid in exact_runs(self.grid, len(self.lines[0])))
+        )
+        settle(name=self._spelling())
+
+    @classmethod
+    def from_sets(
+        cls,
+        sets: Iterable[Iterable[int]],
+        *,
+        width: int,
+        height: int = 1,
+        second_sets: Iterable[Iterable[int]] | None = None,
+        first: Player = "O",
+        misere: bool = False,
+    ) -> "Game":
+        """A game on a flat board. `second_sets` are the second player's; with `[]` it is Maker-Breaker."""
+        if not all(type(size) is int and size > 0 for size in (width, height)):
+            raise InputError(f"width and height are whole numbers from 1, not {width!r} and {height!r}")
+        given: Any = sets, second_sets
+        return cls("", first, Grid(width, height), given[0], misere, second_lines=given[1])
 
     def __str__(self) -> str:
         return self.name
+
+    def __eq__(self, game: object) -> bool:
+        return self is game or (isinstance(game, Game) and self._rules == game._rules)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Only the rules travel to a worker. A hash would not be valid there."""
+        return Game, (self.name, *self._rules)
+
+    # The rules, as the engines and the checkers read them.
 
     @cached_property
     def cells(self) -> int:
@@ -40,23 +96,146 @@ class Game:
         return (1 << self.cells) - 1
 
     @cached_property
+    def goals(self) -> dict[Player, tuple[Goal, ...]]:
+        """For each mark, the ways to have a line: cells to own, and cells not to own."""
+        firsts = exact_runs(self.grid, len(self.lines[0])) if self.exact else plain_goals(self.lines)
+        seconds = firsts if self.second_lines is None else plain_goals(self.second_lines)
+        return {self.first: firsts, other(self.first): seconds}
+
+    @cached_property
+    def goals_through(self) -> dict[Player, tuple[tuple[Goal, ...], ...]]:
+        """For each mark and cell, the goals that need the cell."""
+        firsts = self._through(self.goals[self.first])
+        seconds = firsts if self.sides_are_alike else self._through(self.goals[other(self.first)])
+        return {self.first: firsts, other(self.first): seconds}
+
+    @cached_property
+    def boards(self) -> tuple[int, ...]:
+        """A line closes its board, and the game ends when all are closed. Moves go on open boards."""
+        return self.layer_masks if self.notakto else (self.full_mask,)
+
+    def mark_of(self, player: Player) -> Player:
+        """What the player writes on the board."""
+        return "X" if self.notakto else player
+
+    def lines_of(self, mark: Player) -> Lines:
+        return self.lines if self.second_lines is None or mark == self.first else self.second_lines
+
+    # What follows from the rules. Each cut, learnt clause and checker rule names the one that it rests on.
+
+    @cached_property
+    def completing_wins(self) -> bool:
+        """Whoever ends the game with a line wins it. Threats and sane play mean something only then."""
+        return not self.misere
+
+    @cached_property
+    def shares_stones(self) -> bool:
+        """Both players write the same mark, and each board is a game of its own."""
+        return self.notakto
+
+    @cached_property
+    def sides_are_alike(self) -> bool:
+        return self.second_lines is None
+
+    @cached_property
+    def lines_are_permanent(self) -> bool:
+        """No further stone undoes a line, so no goal has a cell that must not be owned."""
+        return not self.exact
+
+    @cached_property
+    def stones_never_hurt(self) -> bool:
+        """One more stone never makes its owner's win slower, nor its loss faster."""
+        return self.completing_wins and self.lines_are_permanent
+
+    @cached_property
+    def passing_never_helps(self) -> bool:
+        """Any move is as good as a pass, since the extra stone does no harm and some cell is legal."""
+        return self.stones_never_hurt and len(self.boards) == 1
+
+    # The lines as bare cells, whoever they belong to: for pictures and heuristics.
+
+    @cached_property
     def line_masks(self) -> tuple[int, ...]:
-        return tuple(mask_of(line) for line in self.lines)
+        return tuple(
+            own for own, _ in plain_goals(tuple(dict.fromkeys(self.lines + (self.second_lines or ()))))
+        )
 
     @cached_property
     def lines_through(self) -> tuple[tuple[int, ...], ...]:
         """For each cell, the masks of the lines that hold it."""
-        through: list[list[int]] = [[] for _ in range(self.cells)]
-        for line, mask in zip(self.lines, self.line_masks, strict=True):
-            for cell in line:
-                through[cell].append(mask)
-        return tuple(map(tuple, through))
+        through = self._through((line, 0) for line in self.line_masks)
+        return tuple(tuple(own for own, _ in goals) for goals in through)
 
     @cached_property
     def layer_masks(self) -> tuple[int, ...]:
         size = self.grid.width * self.grid.height
         return tuple(((1 << size) - 1) << layer * size for layer in range(self.grid.layers))
 
-    def mark_of(self, player: Player) -> Player:
-        """What the player writes on the board."""
-        return "X" if self.notakto else player
+    @cached_property
+    def run(self) -> int | None:
+        """The k, if the lines are all the runs of k."""
+        return run_length(self.grid, self.lines)
+
+    @cached_property
+    def shape(self) -> str | None:
+        """The drawing of the polyomino, if the lines are its placements and no runs."""
+        hint = str(self.name).partition("+shape=")[2].partition("+")[0]
+        return None if self.run else shape_of(self.grid, self.lines, hint)
+
+    @cached_property
+    def _rules(self) -> tuple[object, ...]:
+        return tuple(getattr(self, rule.name) for rule in fields(self) if rule.name != "name")
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._rules)
+
+    def _through(self, goals: Iterable[Goal]) -> tuple[tuple[Goal, ...], ...]:
+        through: list[list[Goal]] = [[] for _ in range(self.cells)]
+        for goal in goals:
+            for cell in cells_of(goal[0]):
+                through[cell].append(goal)
+        return tuple(map(tuple, through))
+
+    def _tidy(self, sets: Iterable[Iterable[int]]) -> Lines:
+        try:
+            lines = tuple(sorted({tuple(sorted(set(map(index, cells)))) for cells in sets}))
+        except TypeError:
+            raise InputError("winning sets are lists of cell numbers, as in [[0, 1, 2], [0, 4, 8]]") from None
+        if lines and not lines[0]:
+            raise InputError("a winning set is empty")
+        for cell in (cell for line in lines for cell in (line[0], line[-1]) if not 0 <= cell < self.cells):
+            raise InputError(f"a winning set has the cell {cell}, but the cells are 0 to {self.cells - 1}")
+        if len(lines) > MAX_SETS:
+            raise LimitError(f"it has more winning sets than the limit of {MAX_SETS:,}")
+        return lines
+
+    def _require_coherent(self) -> None:
+        grid = self.grid
+        if self.notakto or (grid.layers > 1 and not grid.cube):
+            usual = self.notakto and self.misere and self.run == 3 and grid == Grid(3, 3, grid.layers)
+            if not usual or self.exact or self.second_lines is not None:
+                raise InputError("Notakto has its own boards and lines, and no variants")
+        if self.misere and self.second_lines is not None:
+            raise InputError(
+                "+misere needs the same lines for both players, so it takes no +maker or +second"
+            )
+        if self.exact and (grid.torus or grid.cube or not self.run or self.second_lines):
+            raise InputError("+exact goes with k in a row on a flat board: no torus, cube, shape or sets")
+
+    def _spelling(self) -> str:
+        grid = self.grid
+        if self.notakto:
+            return "notakto" if grid.layers == 1 else f"notakto:{grid.layers}"
+        name = "x".join(map(str, (grid.width, grid.height, grid.layers)[: 3 if grid.cube else 2]))
+        if self.run:
+            name += "" if self.run == implied_run(grid) else f"k{self.run}"
+        else:
+            name += f"+shape={self.shape}" if self.shape else f"+sets={_listed(self.lines)}"
+        if self.second_lines is not None:
+            name += f"+second={_listed(self.second_lines)}" if self.second_lines else "+maker"
+        return name + "+torus" * grid.torus + "+exact" * self.exact + "+misere" * self.misere
+
+
+def _listed(lines: Lines) -> str:
+    return "/".join(",".join(map(str, line)) for line in lines)

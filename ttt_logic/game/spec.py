@@ -1,18 +1,28 @@
-"""Game specs such as `6x5k4+torus`: reading them, and giving each game one spelling."""
+"""Reading game specs such as `6x5k4+torus`."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
-from ttt_logic.game.grid import Grid, Point
+from ttt_logic.game.grid import Grid
+from ttt_logic.game.lines import Lines, implied_run, runs, shapes
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
 from ttt_logic.support.limits import MAX_CELLS
 
-_ALIASES = {"gomoku": "15x15k5", "qubic": "4x4x4"}
+_ALIASES = {"gomoku": "15x15k5", "qubic": "4x4x4", "standard": "15x15k5+exact"}
+_FLAGS, _VALUED = ("torus", "misere", "maker", "exact"), ("shape", "sets", "second")
+_UNSUPPORTED = {"caro": "Caro", "connect6": "Connect6", "renju": "Renju"}
+_CLASHES = [
+    ("shape", "sets"),
+    ("maker", "second"),
+    ("exact", "shape"),
+    ("exact", "sets"),
+    ("exact", "second"),
+]
 _BOARD = re.compile(r"(\d{1,9})x(\d{1,9})(?:x(\d{1,9}))?(?:k(\d{1,9}))?", re.ASCII)
 _NOTAKTO = re.compile(r"notakto(?::(\d{1,9}))?", re.ASCII)
-_LONGEST_IMPLIED_RUN = 5
+_SET = re.compile(r"\d{1,9}(?:,\d{1,9})*", re.ASCII)
 
 
 def parse_game(spec: "str | Game" = "3x3", first: str | None = None) -> Game:
@@ -21,56 +31,69 @@ def parse_game(spec: "str | Game" = "3x3", first: str | None = None) -> Game:
     >>> parse_game("Gomoku").name, len(parse_game("qubic").lines)
     ('15x15k5', 76)
     """
-    if isinstance(spec, Game):
-        first, spec = first or spec.first, spec.name
-    opener = "O" if first is None else first.strip().upper()
-    if opener not in ("O", "X"):
-        raise InputError(f"the first player must be O or X, not {quoted(opener)}")
+    if not isinstance(spec, str | Game):
+        raise InputError(f"a game is a spec such as '4x4', or a Game, not {type(spec).__name__}")
+    said = (spec.first if isinstance(spec, Game) else "O") if first is None else str(first).strip().upper()
+    if said not in ("O", "X"):
+        raise InputError(f"the first player must be O or X, not {quoted(said)}")
+    opener: Player = "O" if said == "O" else "X"
     try:
-        return _build("".join(spec.lower().replace("×", "x").split()), "O" if opener == "O" else "X")
+        if isinstance(spec, Game):
+            game = spec if spec.first == opener else replace(spec, first=opener)
+        else:
+            game = _build("".join(spec.lower().replace("×", "x").replace("misère", "misere").split()), opener)
+        if not game.lines:
+            raise InputError("no winning line fits on this board")
     except InputError as error:
-        raise type(error)(f"game {quoted(spec)}: {error}") from None
+        raise type(error)(f"game {quoted(str(spec))}: {error}") from None
+    return game
 
 
 @lru_cache(maxsize=64)
 def _build(spec: str, first: Player) -> Game:
-    board, *suffixes = spec.replace("misère", "misere").split("+")
+    alias, plus, rest = spec.partition("+")
+    board, *suffixes = (_ALIASES.get(alias, alias) + plus + rest).split("+")
+    for name in filter(None, map(_UNSUPPORTED.get, [board, *suffixes])):
+        raise InputError(f"{name} is not supported")
     if match := _NOTAKTO.fullmatch(board):
         if suffixes:
             raise InputError(f"Notakto takes no +{suffixes[0]}")
         return _notakto(int(match[1] or 1), first)
     options = _options(suffixes)
-    grid, run = _board(_ALIASES.get(board, board), "torus" in options)
-    name = "x".join(map(str, (grid.width, grid.height, grid.layers)[: 3 if grid.cube else 2]))
+    grid, run = _board(board, "torus" in options)
+    drawing = ""
     if "shape" in options:
         if grid.cube or run is not None:
             raise InputError("+shape goes with a flat board and no k, as in 5x5+shape=XX/X./X.")
-        drawing, goals = _shape(options["shape"], grid)
-        name += f"+shape={drawing}"
+        lines = shapes(grid, drawing := _drawing(options["shape"]))
+    elif "sets" in options:
+        lines = _sets(options["sets"])
+    elif run := run or implied_run(grid):
+        lines = runs(grid, run)
     else:
-        implied = _implied_run(grid)
-        run = implied if run is None else run
-        if run is None:
-            raise InputError(f"say how many in a row win, as in {name}k5")
-        name += "" if run == implied else f"k{run}"
-        goals = _runs(run, grid)
-    lines = _lines(grid, goals)
+        raise InputError(f"say how many in a row win, as in {board}k5")
     if not lines:
         raise InputError("no winning line fits on this board")
-    name += "".join(f"+{option}" for option in ("torus", "misere") if option in options)
-    return Game(name, first, grid, lines, misere="misere" in options)
+    second = _sets(options["second"]) if "second" in options else () if "maker" in options else None
+    return Game(
+        f"+shape={drawing}", first, grid, lines, "misere" in options, False, second, "exact" in options
+    )
 
 
 def _options(suffixes: list[str]) -> dict[str, str]:
     options: dict[str, str] = {}
     for suffix in suffixes:
         option, _, value = suffix.partition("=")
-        if suffix not in ("torus", "misere") and option != "shape":
-            hint = suggestion(option, ["torus", "misere", "shape"]) or "; use +torus, +misere or +shape="
+        if suffix not in _FLAGS and option not in _VALUED:
+            choices = ", ".join([*(f"+{name}" for name in _FLAGS), *(f"+{name}=" for name in _VALUED)])
+            hint = suggestion(option, _FLAGS + _VALUED) or f"; choose from {choices}"
             raise InputError(f"unknown variant {quoted(suffix)}{hint}")
         if option in options:
             raise InputError(f"+{option} is given twice")
         options[option] = value
+    for one, two in _CLASHES:
+        if one in options and two in options:
+            raise InputError(f"+{one} does not go with +{two}")
     return options
 
 
@@ -94,37 +117,24 @@ def _require_small(grid: Grid) -> None:
         raise LimitError(f"it has {grid.cells:,} cells, and the limit is {MAX_CELLS}")
 
 
-def _implied_run(grid: Grid) -> int | None:
-    side = min(grid.width, grid.height)
-    return side if grid.cube or side <= _LONGEST_IMPLIED_RUN else None
-
-
-def _runs(length: int, grid: Grid) -> list[list[Point]]:
-    """One straight run for each kind of direction; turning and mirroring give the others."""
-    directions = [(0, 0, 1), (0, 1, 1), (1, 1, 1)][: 3 if grid.cube else 2]
-    if length > grid.cells:
-        return []
-    return [[(z * step, y * step, x * step) for step in range(length)] for z, y, x in directions]
-
-
-def _shape(text: str, grid: Grid) -> tuple[str, list[list[Point]]]:
-    """A polyomino's one spelling, and its points."""
+def _drawing(text: str) -> str:
     if not re.fullmatch(r"[xo#._/-]*[xo#][xo#._/-]*", text[: 4 * MAX_CELLS]) or len(text) > 4 * MAX_CELLS:
         raise InputError("draw the shape with X and . in rows joined by /, as in +shape=XX/X./X.")
-    rows = text.split("/")
-    if len({len(row) for row in rows}) > 1:
+    if len({len(row) for row in text.split("/")}) > 1:
         raise InputError("the rows of the shape differ in length; fill them with .")
-    points = [(0, y, x) for y, row in enumerate(rows) for x, mark in enumerate(row) if mark in "xo#"]
-    return max(_drawing(turned) for turned in grid.orientations(points)), [points]
+    return text.translate(str.maketrans("xo#_-", "XXX.."))
 
 
-def _drawing(points: tuple[Point, ...]) -> str:
-    _, height, width = (max(axis) + 1 for axis in zip(*points, strict=True))
-    return "/".join("".join("X" if (0, y, x) in points else "." for x in range(width)) for y in range(height))
-
-
-def _lines(grid: Grid, goals: Iterable[list[Point]]) -> tuple[tuple[int, ...], ...]:
-    return tuple(sorted({tuple(sorted(cells)) for goal in goals for cells in grid.placements(goal)}))
+def _sets(text: str) -> Lines:
+    sets = []
+    for number, listed in enumerate(text.split("/"), 1):
+        if not _SET.fullmatch(listed):
+            fault = f"is {quoted(listed)}" if listed else "is empty"
+            raise InputError(f"set {number} {fault}; list cell numbers, as in +sets=0,1,2/0,4,8")
+        sets.append(cells := tuple(map(int, listed.split(","))))
+        if len(set(cells)) < len(cells):
+            raise InputError(f"set {number}, {quoted(listed)}, has a cell twice")
+    return tuple(sets)
 
 
 def _notakto(boards: int, first: Player) -> Game:
@@ -132,5 +142,4 @@ def _notakto(boards: int, first: Player) -> Game:
         raise InputError("Notakto needs at least one board")
     grid = Grid(3, 3, boards)
     _require_small(grid)
-    name = "notakto" if boards == 1 else f"notakto:{boards}"
-    return Game(name, first, grid, _lines(grid, _runs(3, grid)), misere=True, notakto=True)
+    return Game("", first, grid, runs(grid, 3), misere=True, notakto=True)

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from ttt_logic.game.grid import Grid, cells_of, mask_of
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game
+from ttt_logic.game.rules import PLAYERS, Game
 
 Permutation = tuple[int, ...]
 _NOTAKTO_BOARD = Grid(3, 3)
@@ -18,7 +18,7 @@ _FEW_SYMMETRIES = 48
 def generators(game: Game) -> list[Permutation]:
     """A few symmetries that give all the others. Each Notakto board turns on its own."""
     if not game.notakto:
-        return _grid_generators(game.grid)
+        return _grid_generators(game.grid) if _has_every_symmetry(game) else list(symmetries(game))
     identity = tuple(range(9))
     return [_on_boards(game, 0, 0, turn) for turn in _grid_generators(_NOTAKTO_BOARD)] + [
         _on_boards(game, 0, board, identity) for board in range(1, game.grid.layers)
@@ -28,7 +28,22 @@ def generators(game: Game) -> list[Permutation]:
 @lru_cache(maxsize=16)
 def symmetries(game: Game) -> tuple[Permutation, ...]:
     """Every symmetry, the identity first. Look at `symmetry_count` before asking this of Notakto."""
-    return _closure(generators(game), game.cells, range(game.cells) if game.notakto else _frame(game.grid))
+    if game.notakto:
+        return _closure(generators(game), game.cells, range(game.cells))
+    group = _closure(_grid_generators(game.grid), game.cells, _frame(game.grid))
+    if _has_every_symmetry(game):
+        return group
+    families = [set(game.lines_of(mark)) for mark in PLAYERS]
+    return tuple(
+        turn
+        for turn in group
+        if all(tuple(sorted([turn[cell] for cell in line])) in lines for lines in families for line in lines)
+    )
+
+
+def _has_every_symmetry(game: Game) -> bool:
+    """Runs and shapes are laid in every way. Other sets keep only the symmetries that map sets to sets."""
+    return bool(game.run or game.shape) and not game.second_lines
 
 
 def symmetry_count(game: Game) -> int:

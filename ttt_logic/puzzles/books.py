@@ -10,7 +10,6 @@ from ttt_logic.engines.interface import HastyEngine
 from ttt_logic.engines.workbench import Workbench
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.notation import cell_names, shows_coordinates
-from ttt_logic.game.picture import svg
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, other
 from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of
@@ -76,7 +75,7 @@ def book(
         pages=pages,
         rules=list(dict.fromkeys(rules_of(page.puzzle.position.game) for page in pages)),
         data={"sentences": SENTENCES, "puzzles": [_playable(page) for page in pages]},
-        svg=svg,
+        svg=Position.svg,
         cell_names=cell_names,
         rules_of=rules_of,
     )

@@ -1,7 +1,6 @@
 """`draw`: a position as a picture, with its solution if that is asked for."""
 
 from ttt_logic.formats.positions import parse_position
-from ttt_logic.game.picture import svg
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.puzzles.puzzle import Setter
@@ -33,7 +32,7 @@ def draw(
         setter = Setter(Clock(timeout))
         task = setter.task(board)
         line, words = Analyst(setter.bench(board.game).engine("prover")).line(board, task), str(task)
-    picture = svg(board, line, words if caption is None else caption)
+    picture = board.svg(line, words if caption is None else caption)
     if output is not None:
         write_text(output, picture)
     return picture

@@ -224,7 +224,7 @@ class TypeCheck:
         return True
 
     def _require_threats(self, node: Parsed, word: str) -> None:
-        if self._game.misere:
+        if not self._game.completing_wins:
             raise self._error(node, f"'{word}' {_NO_THREATS.format(game=self._game)}")
 
     @contextmanager

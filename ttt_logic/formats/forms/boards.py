@@ -15,7 +15,7 @@ Rows = list[list[str]]
 
 def usual_turn(game: Game, o: int, x: int) -> Player:
     """The side to move where none is given."""
-    if game.notakto:
+    if game.shares_stones:
         return other(game.first) if x.bit_count() % 2 else game.first
     lead = o.bit_count() - x.bit_count()
     return "X" if lead > 0 else "O" if lead < 0 else game.first
@@ -26,7 +26,7 @@ def position_of_marks(
 ) -> Position:
     """The position with one mark for each cell of the game."""
     stones = stones_of(marks, place)
-    if game.notakto and "O" in stones:
+    if game.shares_stones and "O" in stones:
         raise InputError(f"{place(stones.index('O'))}: in Notakto both players write X, so there is no O")
     o, x = (mask_of(cell for cell, stone in enumerate(stones) if stone == player) for player in "OX")
     return Position(game, o, x, turn or usual_turn(game, o, x))

@@ -39,7 +39,7 @@ def _is_connect6(text: str, game: Game) -> bool:
         counts_turns = parts[::2] == [str(turn) for turn in range(1, len(parts) // 2 + 1)]
         return counts_turns and _go_two_by_two(parts[1::2], 2)
     # With no numbers, one run-together pair may be a lost space.
-    fewest = 2 if any(len(line) == _CONNECT6_RUN for line in game.lines[:1]) else 3
+    fewest = 2 if game.run == _CONNECT6_RUN else 3
     return any(map(str.isalpha, text)) and any(
         _go_two_by_two(re.split(separator, text), fewest) for separator in (r"\s", "[,;]", ";", "\n")
     )

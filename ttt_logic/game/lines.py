@@ -1,0 +1,86 @@
+"""The winning lines of a board: laying out runs and shapes, and recognising them again."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import product
+
+from ttt_logic.game.grid import Grid, Point, mask_of
+
+Lines = tuple[tuple[int, ...], ...]
+Goal = tuple[int, int]
+"""The masks of the cells that a player must own, and of those that it must not."""
+_LONGEST_IMPLIED_RUN = 5
+
+
+def implied_run(grid: Grid) -> int | None:
+    """The k that a spec may leave out."""
+    side = min(grid.width, grid.height)
+    return side if grid.cube or side <= _LONGEST_IMPLIED_RUN else None
+
+
+@lru_cache(maxsize=16)
+def runs(grid: Grid, length: int) -> Lines:
+    if length > grid.cells:
+        return ()
+    # One run for each kind of direction; turning and mirroring give the others.
+    directions = [(0, 0, 1), (0, 1, 1), (1, 1, 1)][: 3 if grid.cube else 2]
+    return _laid(grid, ([(z * n, y * n, x * n) for n in range(length)] for z, y, x in directions))
+
+
+@lru_cache(maxsize=16)
+def shapes(grid: Grid, drawing: str) -> Lines:
+    """Every placement of a polyomino that is drawn with `X` and `.`, in rows joined by `/`."""
+    return _laid(grid, [_points(drawing)])
+
+
+def exact_runs(grid: Grid, length: int) -> tuple[Goal, ...]:
+    """Each run of a flat board, with the cells that would lengthen it."""
+    goals = set()
+    for y, x, (down, across) in product(
+        range(grid.height), range(grid.width), [(0, 1), (1, 0), (1, 1), (1, -1)]
+    ):
+        points = ((y + n * down, x + n * across) for n in range(-1, length + 1))
+        before, *run, after = (
+            1 << grid.cell_at((0, row, column)) if 0 <= row < grid.height and 0 <= column < grid.width else 0
+            for row, column in points
+        )
+        if all(run):
+            goals.add((sum(run), before | after))
+    return tuple(sorted(goals))
+
+
+def plain_goals(lines: Lines) -> tuple[Goal, ...]:
+    return tuple((mask_of(line), 0) for line in lines)
+
+
+def run_length(grid: Grid, lines: Lines) -> int | None:
+    """The k, if these are all the runs of k and a spec can say so."""
+    length = len(lines[0]) if lines else 0
+    plausible = length and len(lines) <= 13 * grid.cells and (not grid.cube or length == grid.width)
+    return length if plausible and lines == runs(grid, length) else None
+
+
+def shape_of(grid: Grid, lines: Lines, hint: str) -> str | None:
+    """The polyomino's one spelling, if these are all its placements. Only a `hint` can unwrap a torus."""
+    if grid.layers > 1 or not 0 < len(lines) <= 8 * grid.cells:
+        return None
+    for points in filter(None, (_points(hint), [grid.point_of(cell) for cell in lines[0]])):
+        drawing = max(map(_drawing, grid.orientations(points)))
+        if lines == shapes(grid, drawing):
+            return drawing
+    return None
+
+
+def _laid(grid: Grid, patterns: Iterable[list[Point]]) -> Lines:
+    return tuple(sorted({tuple(sorted(cells)) for points in patterns for cells in grid.placements(points)}))
+
+
+def _points(drawing: str) -> list[Point]:
+    return [
+        (0, y, x) for y, row in enumerate(drawing.split("/")) for x, mark in enumerate(row) if mark == "X"
+    ]
+
+
+def _drawing(points: tuple[Point, ...]) -> str:
+    _, height, width = (max(axis) + 1 for axis in zip(*points, strict=True))
+    return "/".join("".join("X" if (0, y, x) in points else "." for x in range(width)) for y in range(height))
