@@ -6,15 +6,17 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import click
 
-from ttt_logic.cli import commands_files, commands_positions, commands_puzzles, commands_search
-from ttt_logic.cli.options import EXIT_BUG, EXIT_INTERRUPTED, ttt
+from ttt_logic.cli.exits import EXIT_BUG, EXIT_INTERRUPTED
+from ttt_logic.cli.options import COMMANDS, ttt
 from ttt_logic.support.errors import TttError
 
-__all__ = ["commands_files", "commands_positions", "commands_puzzles", "commands_search", "invoke", "main"]
+for _name in COMMANDS:
+    import_module(f"{__name__}.{_name}")  # which adds the command to `ttt`
 
 
 def invoke(arguments: Sequence[str]) -> int:

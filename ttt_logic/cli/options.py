@@ -6,15 +6,21 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import click
 
-from ttt_logic.support.errors import InputError, LimitError, ProofMissing
+import ttt_logic
+from ttt_logic.support.errors import InputError, LimitError
 from ttt_logic.support.files import decode, read_text, require_writable
 
-EXIT_REFUTED, EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_BUG, EXIT_INTERRUPTED = 1, 2, 3, 70, 130
+COMMANDS = (
+    *("search", "count", "prove", "verify", "analyze", "outcomes", "openings"),
+    *("run", "check", "solve", "pairing", "export", "filter", "play", "book", "draw"),
+)
+"""In the order of the help. Each has a module of its name."""
 F = TypeVar("F", bound=Callable[..., Any])
 
 _NOT_AN_OPTION = re.compile(r"-[-_./xo0\s]{3,}|-(?!-[a-z-]+=|o)(?s:.*[\s<>=].*)", re.IGNORECASE)
@@ -68,8 +74,7 @@ class _Group(click.Group):
     command_class = _Command
 
     def list_commands(self, context: click.Context) -> list[str]:
-        asking = "search count prove verify analyze outcomes openings"
-        return f"{asking} run check solve pairing export filter play book draw".split()
+        return list(COMMANDS)
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -89,73 +94,55 @@ def ttt() -> None:
     """
 
 
-def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
-    def decorate(function: F) -> F:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return decorate
-
-
-def game_options(function: F) -> F:
-    return _together(
-        click.option(
-            "--game", metavar="SPEC", help="3x3 (default), 6x5k4, gomoku, qubic, notakto:2, 4x4+torus, ..."
-        ),
-        click.option("--first", metavar="O|X", help="Who opens the game; O by default."),
-    )(function)
-
-
-def timeout_option(function: F) -> F:
-    return click.option(
-        "--timeout", type=float, metavar="SECONDS", help="Give up after this long, and exit 3."
-    )(function)
-
-
-def json_option(function: F) -> F:
-    return click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")(function)
-
-
-def engine_option(function: F) -> F:
-    names = click.Choice(["auto", "sat", "z3", "bdd", "prover", "enumerator"], case_sensitive=False)
-    return click.option("--engine", type=names, default="auto", help="By default it is chosen, and named.")(
-        function
-    )
-
-
-def only_engine(name: str) -> Callable[[F], F]:
+def _only(engine: str) -> Callable[[Any], Any]:
     """`--engine`, for a job that just one engine can take."""
 
     def require(context: click.Context, option: click.Parameter, asked: str) -> None:
-        if asked.lower() not in ("auto", name):
-            raise LimitError(f"the {asked} engine cannot take this job; the {name} engine does")
+        if asked.lower() not in ("auto", engine):
+            raise LimitError(f"the {asked} engine cannot take this job; the {engine} engine does")
 
     return click.option(
         "--engine",
         default="auto",
-        metavar=f"auto|{name}",
+        metavar=f"auto|{engine}",
         callback=require,
         expose_value=False,
         help="Only this engine does the job.",
     )
 
 
+_GAMES = "3x3 (default), 6x5k4, gomoku, qubic, notakto:2, 4x4+torus, ..."
+_ENGINES = click.Choice(["auto", "sat", "z3", "bdd", "prover", "enumerator"], case_sensitive=False)
+_SHARED: dict[str, Callable[[Any], Any]] = {
+    "game": click.option("--game", metavar="SPEC", help=_GAMES),
+    "first": click.option("--first", metavar="O|X", help="Who opens the game; O by default."),
+    "engine": click.option(
+        "--engine", type=_ENGINES, default="auto", help="By default it is chosen, and named."
+    ),
+    "only sat": _only("sat"),
+    "only prover": _only("prover"),
+    "solver": click.option("--solver", metavar="NAME", help="The PySAT solver; cadical195 by default."),
+    "check": click.option(
+        "--check/--no-check", default=True, help="Confirm the answer independently (default)."
+    ),
+    "timeout": click.option(
+        "--timeout", type=float, metavar="SECONDS", help="Give up after this long, and exit 3."
+    ),
+    "json": click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line."),
+}
+
+
+def shared_options(*names: str) -> Callable[[F], F]:
+    return lambda command: reduce(lambda function, name: _SHARED[name](function), reversed(names), command)
+
+
+solving_options = shared_options("game", "first", "engine", "solver", "check", "timeout", "json")
+
+
 def standard_input() -> BinaryIO:
     if sys.stdin is None:
         raise InputError("standard input is closed")
     return sys.stdin.buffer
-
-
-def check_option(function: F) -> F:
-    return click.option(
-        "--check/--no-check", default=True, help="Confirm the answer independently (default)."
-    )(function)
-
-
-def solving_options(function: F) -> F:
-    solver = click.option("--solver", metavar="NAME", help="The PySAT solver; cadical195 by default.")
-    return _together(game_options, engine_option, solver, check_option, timeout_option, json_option)(function)
 
 
 def with_game(options: dict[str, Any]) -> dict[str, Any]:
@@ -173,7 +160,9 @@ def argument_text(argument: str) -> str:
     return decode(data, "standard input")
 
 
-def exit_code(holds: bool | None, proof_missing: str | None = None) -> int:
-    if proof_missing:
-        raise ProofMissing(proof_missing)
-    return EXIT_UNKNOWN if holds is None else 0 if holds else EXIT_REFUTED
+def read_position(argument: str, options: dict[str, Any]) -> "ttt_logic.Position":
+    text = argument_text(argument)
+    try:
+        return ttt_logic.parse_position(text, options.pop("game"), options.pop("first"))
+    except InputError as error:
+        raise type(error)(f"{argument[1:]}: {error}" if argument.startswith("@") else str(error)) from None

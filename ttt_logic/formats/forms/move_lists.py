@@ -9,7 +9,7 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError, quoted
 
-_MOST_CELLS_FOR_DIGITS = 10
+MOST_CELLS_FOR_DIGITS = 10
 _MOVE_NUMBER = r"[0-9]++[.):](?=\s|[a-z])"
 _TOKEN = re.compile(rf"{_MOVE_NUMBER}|[a-z]?[0-9]++", re.IGNORECASE | re.ASCII)
 _ARROW = re.compile(r"(?<=[0-9]) ?(?:->|[-–>→]) ?(?=[a-zA-Z]?[0-9])")
@@ -29,7 +29,7 @@ def is_move_list(text: str, game: Game) -> bool:
         and all(len(row) == game.grid.width and "".join(row).isdigit() for row in rows)
     )
     # On a small board `X12O45678` is a board with numbered blanks, and X and O are no columns.
-    has_stones = game.cells <= _MOST_CELLS_FOR_DIGITS and bool(re.search("[oxOX]", text))
+    has_stones = game.cells <= MOST_CELLS_FOR_DIGITS and bool(re.search("[oxOX]", text))
     return not is_grid and not has_stones
 
 
@@ -40,7 +40,7 @@ def read_move_list(text: str, game: Game) -> Position:
     if len(moves) == len(tokens):
         _refuse_numbered_lines(text)
     refuse_foreign_moves(written, game)
-    if len(moves) == 1 and moves[0].isdigit() and game.cells <= _MOST_CELLS_FOR_DIGITS:
+    if len(moves) == 1 and moves[0].isdigit() and game.cells <= MOST_CELLS_FOR_DIGITS:
         return play_moves(moves[0], game)
     _refuse_ambiguous_numbers(moves, game)
     return play_moves(moves, game)
@@ -92,7 +92,7 @@ def _refuse_ambiguous_numbers(moves: list[str], game: Game) -> None:
             continue
         if has_coordinates:
             cause = "could be a cell or a move number among coordinates: write move numbers as 1."
-        elif len(move) > 1 and game.cells <= _MOST_CELLS_FOR_DIGITS:
+        elif len(move) > 1 and game.cells <= MOST_CELLS_FOR_DIGITS:
             cause = f"could be several moves or a cell of a game larger than {game}: separate all or none"
         elif len(move) > 1 and move[0] == "0" and len(moves) == 1:
             cause = f"could be one move or several: in {game}, separate the moves, as in 0,2,8"

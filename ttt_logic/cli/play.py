@@ -1,5 +1,3 @@
-"""The commands that put puzzles before people."""
-
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -8,9 +6,8 @@ from typing import Any
 import click
 
 import ttt_logic
-from ttt_logic.cli.commands_positions import read_position
-from ttt_logic.cli.options import game_options, json_option, only_engine, standard_input, timeout_option, ttt
-from ttt_logic.cli.terminal import note, progress, show, show_document
+from ttt_logic.cli.options import read_position, shared_options, standard_input, ttt
+from ttt_logic.cli.terminal import note, progress, show
 from ttt_logic.support.errors import InputError, suggestion
 
 _WORDS = ("hint", "undo", "solution", "next", "quit")
@@ -21,9 +18,7 @@ _HELP = "Type a cell to play it, or hint, undo, solution, next or quit; the firs
 @click.argument("position", required=False)
 @click.option("--where", metavar="CONDITION", help="The kind of puzzle to deal, such as 'grade >= 4'.")
 @click.option("--seed", type=int, metavar="S", help="Deal the same puzzle again.")
-@game_options
-@only_engine("prover")
-@timeout_option
+@shared_options("game", "first", "only prover", "timeout")
 def play(position: str | None, **options: Any) -> int:
     """Play POSITION against the longest defence. A result file plays as a set; with neither, one is dealt.
 
@@ -45,12 +40,8 @@ def play(position: str | None, **options: Any) -> int:
         if attempt is None:
             break
         played += 1
-        show(
-            "\n" * (played > 1),
-            (f"Puzzle {played}: {attempt.goal}.", "bold"),
-            f" {attempt.rules}",
-            f"\n{_HELP}" * (played == 1),
-        )
+        heading = f"Puzzle {played}: {attempt.goal}.", "bold"
+        show("\n" * (played > 1), heading, f" {attempt.rules}", f"\n{_HELP}" * (played == 1))
         goes_on = _play(attempt)
         solved += attempt.solved
         if not goes_on:
@@ -67,6 +58,7 @@ def _names_a_file(argument: str) -> bool:
 
 def _play(attempt: "ttt_logic.Attempt") -> bool:
     """False if the player quits."""
+
     from ttt_logic.cli.boards import show_board
     from ttt_logic.game.notation import cell_name, cell_names
 
@@ -102,47 +94,3 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
                 show((attempt.move(word), "red" if attempt.failed else "green"))
             except InputError as error:
                 show(f"{error}{suggestion(word, _WORDS) or '.'}")
-
-
-@ttt.command(short_help="Make a web page of puzzles, to play or print.")
-@click.argument("file")
-@click.option("-o", "--output", metavar="OUT.html", required=True, help="The page to write.")
-@click.option("--title", default="Puzzles", help="The page's heading.")
-@game_options
-@only_engine("prover")
-@timeout_option
-@json_option
-def book(file: str, output: str, as_json: bool, **options: Any) -> int:
-    """Make one offline page of the puzzles in FILE, easiest first.
-
-    \b
-    Example:
-      ttt book queries/finds/5x5.jsonl -o set.html --title 'Four in a row'
-    """
-    with progress():
-        html = ttt_logic.book(file, output, **options)
-    show_document(html, output, as_json)
-    note(f"Wrote {output} ({len(html.encode()) / 1000:,.0f} kB).")
-    return 0
-
-
-@ttt.command(short_help="Draw a position as SVG.")
-@click.argument("position")
-@click.option("-o", "--output", metavar="OUT.svg", help="Write here instead of to standard output.")
-@click.option("--solution", is_flag=True, help="Number the moves of the fastest win.")
-@click.option("--caption", help="The text under the board; '' for none.")
-@game_options
-@only_engine("prover")
-@timeout_option
-@json_option
-def draw(position: str, output: str | None, as_json: bool, **options: Any) -> int:
-    """Draw POSITION as an SVG picture.
-
-    \b
-    Example:
-      ttt draw 028 --solution -o puzzle.svg
-    """
-    with progress():
-        picture = ttt_logic.draw(read_position(position, options), output, **options)
-    show_document(picture, output, as_json)
-    return 0

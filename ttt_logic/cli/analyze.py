@@ -1,0 +1,116 @@
+from typing import Any
+
+import click
+
+import ttt_logic
+from ttt_logic.cli.exits import EXIT_INTERRUPTED, EXIT_UNKNOWN
+from ttt_logic.cli.options import read_position, solving_options, ttt
+from ttt_logic.cli.reports import show_position, show_summary, show_unchecked, some_cells
+from ttt_logic.cli.terminal import progress, show, show_json
+from ttt_logic.support.policy import SMALL_CELLS
+
+_SECONDS_TO_ANALYZE = 30.0
+
+
+@ttt.command(short_help="Give the value of a position and of every move.")
+@click.argument("position")
+@solving_options
+def analyze(position: str, as_json: bool, **options: Any) -> int:
+    """Give the value of POSITION and of every move, the solution, and a move order.
+
+    On more than 16 cells it stops after 30 seconds, unless --timeout says otherwise, and gives what is known.
+
+    \b
+    Example:
+      ttt analyze 'X.O/.../... X'
+    """
+    from ttt_logic.commands.analyze import Interrupted
+
+    board, code = read_position(position, options), EXIT_UNKNOWN
+    if options["timeout"] is None and board.game.cells > SMALL_CELLS:
+        options["timeout"] = _SECONDS_TO_ANALYZE
+    try:
+        with progress():
+            analysis = ttt_logic.analyze(board, **options)
+    except Interrupted as stop:
+        analysis, code = stop.analysis, EXIT_INTERRUPTED
+    (show_json if as_json else _show_analysis)(analysis)
+    notes = ["It was stopped early; a longer --timeout may tell more."] * (not analysis.complete)
+    show_summary(analysis.engine, analysis.timing, analysis.checked_by, notes)
+    return 0 if analysis.complete and code != EXIT_INTERRUPTED else code
+
+
+def _show_analysis(analysis: "ttt_logic.Analysis") -> None:
+    from ttt_logic.game.notation import cell_names
+    from ttt_logic.solution.history import history
+
+    position, game = analysis.position, analysis.position.game
+    show_position(position, analysis.line)
+    show()
+    show((_value(analysis), "bold"))
+    if analysis.line:
+        show(f"Main line: {cell_names(game, analysis.line)}")
+    if analysis.solution:
+        _show_solution(game, analysis.solution)
+    groups: dict[str, list[int]] = {}
+    for move in sorted(analysis.moves, key=lambda move: _rank(move, position)):
+        groups.setdefault(_move_value(move), []).append(move.cell)
+    show(*["\nMoves:"] * bool(groups))
+    for value, cells in groups.items():
+        show(f"  {value}: {some_cells(game, cells, 60)}")
+    show(*["\n"] * bool(groups), history(position))
+    show_unchecked(analysis.unchecked if analysis.checked_by else ())
+
+
+def _value(analysis: "ttt_logic.Analysis") -> str:
+    from ttt_logic.solution.explaining import ending
+
+    if analysis.value == "over":
+        return f"The game is over: {ending(analysis.position)}."
+    if analysis.value == "draw":
+        return "A draw: neither side can force a win."
+    if analysis.depth is not None:
+        return f"{analysis.winner} wins in {analysis.depth}."
+    bound = f"no win within {analysis.no_win_within or 0}"
+    if analysis.winner:
+        forcing = f"{analysis.winner} wins by threats in {analysis.wins_within}"
+        return f"{forcing}. The fastest win is unknown: {bound}."
+    return f"Unknown: {bound} for either side."
+
+
+def _show_solution(game: "ttt_logic.Game", solution: "ttt_logic.Solution") -> None:
+    from ttt_logic.game.notation import cell_name
+
+    key, *others = solution.keys
+    threat = f", threatening {some_cells(game, solution.threat)} (a win in {solution.threat_depth})" * bool(
+        solution.threat
+    )
+    show(f"Key{' by threats' * solution.by_threats}: ", (cell_name(game, key), "bold"), threat)
+    for variation in solution.variations:
+        dual = ", a dual" * (len(variation.answers) > 1 and variation.depth > 1)
+        answer = f"{some_cells(game, variation.answers)} wins in {variation.depth}"
+        show(f"  if {some_cells(game, variation.defences)}: {answer}{dual}")
+    if others:
+        show(f"Second solution{'s' * (len(others) > 1)}: {some_cells(game, others)}")
+    for attempt in solution.tries:
+        kind = "makes a threat, but" if attempt.makes_threat else "has just one answer:"
+        show(f"Try: {cell_name(game, attempt.move)} {kind} {cell_name(game, attempt.refutation)} refutes it")
+    if solution.grade:
+        share = "" if solution.winning_share is None else f"; {solution.winning_share:.0%} of the moves win"
+        show(
+            f"Grade {solution.grade} of 5{share}.",
+            f" Themes: {', '.join(solution.themes)}." * bool(solution.themes),
+        )
+
+
+def _move_value(move: "ttt_logic.MoveValue") -> str:
+    if move.value == "unknown":
+        return "unknown" + f", no win within {move.no_win_within}" * bool(move.no_win_within)
+    return f"{move.winner} wins in {move.depth}" if move.winner else "draw"
+
+
+def _rank(move: "ttt_logic.MoveValue", position: "ttt_logic.Position") -> tuple[int, int]:
+    """Best first, for the side to move."""
+    if move.winner is None:
+        return 1 + (move.value == "unknown"), 0
+    return (0, move.depth or 0) if move.winner == position.turn else (3, -(move.depth or 0))
