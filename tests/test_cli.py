@@ -114,6 +114,39 @@ def test_an_input_is_never_overwritten(ttt, tmp_path, command):
     assert (ttt(command).code, (tmp_path / "kept").read_text()) == (2, text)
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("search true --limit 1", "count over", "prove true", "verify 0 true", "analyze 0", "outcomes"),
+        *("openings 1 true", "run kept.ttt", "pairing", "export over --format dimacs", "filter true kept"),
+        *("play start", "book kept -o out.html", "draw 0"),
+    ],
+)
+def test_every_command_reads_a_game_from_a_file(ttt, tmp_path, command):
+    (tmp_path / "game").write_bytes("3x2+sets=\r\n0,1/\r\n1,2\r\n".encode("utf-16"))
+    (tmp_path / "kept").write_text("start\n")
+    (tmp_path / "kept.ttt").write_text("count over\n")
+    typed = ttt(f"{command} --game 3x2+sets=0,1/1,2")
+    assert typed.code in (0, 1) and ttt(f"{command} --game @game")[:2] == typed[:2]
+
+
+@pytest.mark.parametrize(
+    ("spec", "command", "cause"),
+    [
+        ("3x3+sets=0,9", "count true --game @game", "Error: game: game '3x3+sets=0,9'"),
+        ("", "count true --game @game", "Error: game: game '': expected a board"),
+        ("3x3", "count true --game @missing", "cannot read missing"),
+        ("3x3", "count true --game @", "needs a file's name"),
+        ("3x3", "search true --game @game -o ./game", "it is the input"),
+        ("3x3", "verify 028 'O wins' --game=@game --proof game", "it is the input"),
+    ],
+)
+def test_a_game_file_is_named_in_errors_and_never_overwritten(ttt, tmp_path, spec, command, cause):
+    (tmp_path / "game").write_text(spec)
+    ran = ttt(command)
+    assert (ran.code, cause in ran.err, (tmp_path / "game").read_text()) == (2, True, spec), ran
+
+
 def test_unknown_is_null(ttt):
     assert ttt("verify start draw --game gomoku --timeout 0.3 --json").records[0]["holds"] is None
 

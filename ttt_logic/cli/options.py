@@ -29,6 +29,7 @@ _OUTPUTS = ("output", "proof")
 _NEVER_READ = (*_OUTPUTS, "caption", "title")
 OPTIONS_IN_ORDER = "ttt_logic.options"
 _LONGEST_ARGUMENT = 4 << 20
+_LONGEST_SPEC = 8 << 20  # half of the longest record, which repeats it
 
 
 class _Command(click.Command):
@@ -50,7 +51,21 @@ class _Command(click.Command):
 
     def invoke(self, context: click.Context) -> Any:
         _protect_inputs(context.params)
+        if (context.params.get("game") or "").startswith("@"):
+            context.params["game"] = _spec_in(context.params["game"][1:])
         return super().invoke(context)
+
+
+def _spec_in(file: str) -> str:
+    """The spec is tried here, where an error can still name the file."""
+    if not file:
+        raise InputError("--game @ needs a file's name after the @")
+    spec = read_text(file, _LONGEST_SPEC).strip()
+    try:
+        ttt_logic.parse_game(spec)
+    except InputError as error:
+        raise type(error)(f"{file}: {error}") from None
+    return spec
 
 
 def _protect_inputs(values: dict[str, Any]) -> None:
@@ -111,7 +126,10 @@ def _only(engine: str) -> Callable[[Any], Any]:
     )
 
 
-_GAMES = "3x3 (default), 6x5k4, gomoku, qubic, notakto:2, 4x4+torus, ..."
+_GAMES = (
+    "3x3 (default), 6x5k4, gomoku, standard, qubic or notakto:2; a board takes +torus, +misere, +maker, "
+    "+exact, +shape=XX/X., +sets=0,1,2/0,4,8 or +second=SETS. @FILE reads it from a file."
+)
 _ENGINES = click.Choice(["auto", "sat", "z3", "bdd", "prover", "enumerator"], case_sensitive=False)
 _SHARED: dict[str, Callable[[Any], Any]] = {
     "game": click.option("--game", metavar="SPEC", help=_GAMES),

@@ -10,9 +10,8 @@ from ttt_logic.support.limits import MAX_QUERY_BYTES
 
 RECORD_FORMAT = 1
 MAX_RECORD_LENGTH = 16 * MAX_QUERY_BYTES
-"""A record repeats its query, escaped, and parts of it again."""
+"""A record repeats its query, escaped, and parts of it again. Its game may list many sets."""
 
-_LONGEST_SPEC = 2_000
 _DECODER = json.JSONDecoder()
 
 
@@ -53,7 +52,7 @@ def game_of(record: dict[str, Any], game: str | Game | None, first: str | None) 
     """The record's own game. The arguments fill in only what it leaves out."""
     for field in ("game", "first"):
         value = record.get(field)
-        if value is not None and not (isinstance(value, str) and 0 < len(value) <= _LONGEST_SPEC):
+        if value is not None and not (isinstance(value, str) and value):
             raise InputError(f'the record\'s "{field}" is {quoted(str(value))}, which names none')
     asked = parse_game(game or "3x3", first)
     return parse_game(record.get("game") or asked, record.get("first") or asked.first)
