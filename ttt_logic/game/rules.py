@@ -1,5 +1,6 @@
 """A game as a value: a board, the goals, which moves are legal, and what completing a goal means."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -13,6 +14,7 @@ from ttt_logic.support.limits import MAX_CELLS, MAX_SETS
 
 Player = Literal["O", "X"]
 PLAYERS: tuple[Player, Player] = ("O", "X")
+_MANY_SETS = re.compile(r"(?<==)(?=[\d,/]{100})([\d,/]{1,30}(?=/)|[\d,]{1,30}(?=,))[\d,/]*")
 
 
 def other(player: Player) -> Player:
@@ -73,7 +75,8 @@ class Game:
         return cls("", first, Grid(width, height), given[0], misere, second_lines=given[1])
 
     def __str__(self) -> str:
-        return self.name
+        """The name as messages give it, with a long list of sets cut short. `name` is always whole."""
+        return _MANY_SETS.sub(lambda sets: f"{sets[1]}/...({sets[0].count('/') + 1} sets)", self.name)
 
     def __eq__(self, game: object) -> bool:
         return self is game or (isinstance(game, Game) and self._rules == game._rules)
