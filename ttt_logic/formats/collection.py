@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 
 from ttt_logic.formats.files import psq
@@ -37,6 +38,12 @@ def read_collection(
     With no `game`, `.psq` and SGF files are five in a row on their own boards, and others are 3x3.
     Result records always bring their own game. `InputError` means that the file as a whole cannot be read.
     """
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"a collection is read from a path, or from '-', not from {type(path).__name__}")
+    return _read(path, game, first)
+
+
+def _read(path: StrPath, game: str | Game | None, first: str | None) -> Iterator[Entry | BadRow]:
     rules = parse_game(game or "3x3", first)
     asked = rules if game else None
     suffix = Path(path).suffix.lower()

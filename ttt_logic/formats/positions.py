@@ -41,7 +41,9 @@ def parse_position(
     if isinstance(text, Position):
         return text
     if not isinstance(text, str):
-        raise InputError(f"a position is given as text, not as {type(text).__name__}")
+        raise InputError(
+            f"a position is given as text, such as '028', or as a Position, not as {type(text).__name__}"
+        )
     if len(text) <= MAX_RECORD_LENGTH and (opening := _RECORD.match(text)):
         return _read_record(text, opening.end(), game, first)
     return _read_text(text, parse_game(game or "3x3", first))
@@ -57,7 +59,8 @@ def _read_record(text: str, start: int, game: str | Game | None, first: str | No
         parse_game(game or "3x3", first),
     )
     if game and own != parse_game(asked, own.first):
-        raise InputError(f"the record is of {own}, but the game is {asked}: pass --game {own}")
+        advice = f"pass --game {own}" if str(own) == own.name else "leave out --game"
+        raise InputError(f"the record is of {own}, but the game is {asked}: {advice}")
     if (first or isinstance(game, Game)) and own.first != asked.first:
         raise InputError(f"in the record {own.first} moves first: pass --first {own.first}")
     return _read_text(written, own)
