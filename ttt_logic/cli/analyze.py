@@ -42,7 +42,7 @@ def analyze(position: str, as_json: bool, **options: Any) -> int:
 
 def _show_analysis(analysis: "ttt_logic.Analysis") -> None:
     from ttt_logic.game.notation import cell_names
-    from ttt_logic.solution.history import history
+    from ttt_logic.solution.history import history_sentence
 
     position, game = analysis.position, analysis.position.game
     show_position(position, analysis.line)
@@ -58,7 +58,7 @@ def _show_analysis(analysis: "ttt_logic.Analysis") -> None:
     show(*["\nMoves:"] * bool(groups))
     for value, cells in groups.items():
         show(f"  {value}: {some_cells(game, cells, 60)}")
-    show(*["\n"] * bool(groups), history(position))
+    show(*["\n"] * bool(groups), history_sentence(game, analysis.impossible_because, analysis.move_order))
     show_unchecked(analysis.unchecked if analysis.checked_by else ())
 
 
