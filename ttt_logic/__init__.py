@@ -8,104 +8,73 @@ subpackages is public. Each name is imported when it is first used, so that `ttt
 22
 """
 
+import re
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+# The one list of public names. `as` tells a type checker that a name is exported.
 if TYPE_CHECKING:
-    from ttt_logic.certify.proofs import ProofCheck, check
-    from ttt_logic.commands.analyze import Analysis, analyze
-    from ttt_logic.commands.count import Count, Theorem, count, count_by, prove
-    from ttt_logic.commands.export import export
-    from ttt_logic.commands.filter import Skipped, filter_positions
-    from ttt_logic.commands.outcomes import Opening, Outcomes, openings, outcomes
-    from ttt_logic.commands.pairing import Pairing, pairing
-    from ttt_logic.commands.run import Step, run
-    from ttt_logic.commands.search import Search, search
-    from ttt_logic.commands.solve import Solved, solve
-    from ttt_logic.commands.verify import Verdict, verify
-    from ttt_logic.finding.results import Result
-    from ttt_logic.formats.positions import parse_position
-    from ttt_logic.game.position import Position
-    from ttt_logic.game.rules import Game
-    from ttt_logic.game.spec import parse_game
-    from ttt_logic.puzzles.books import book
-    from ttt_logic.puzzles.drawing import draw
-    from ttt_logic.puzzles.playing import Attempt, play
-    from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, TttError
-
-_HOMES = {
-    "commands.analyze": "Analysis analyze",
-    "commands.count": "Count Theorem count count_by prove",
-    "commands.export": "export",
-    "commands.filter": "Skipped filter_positions",
-    "commands.outcomes": "Opening Outcomes openings outcomes",
-    "commands.pairing": "Pairing pairing",
-    "certify.proofs": "ProofCheck check",
-    "finding.results": "Result",
-    "commands.run": "Step run",
-    "commands.search": "Search search",
-    "commands.solve": "Solved solve",
-    "commands.verify": "Verdict verify",
-    "game.position": "Position",
-    "formats.positions": "parse_position",
-    "game.rules": "Game",
-    "game.spec": "parse_game",
-    "puzzles.books": "book",
-    "puzzles.drawing": "draw",
-    "puzzles.playing": "Attempt play",
-    "support.errors": "Disagreement InputError LimitError OutOfTime TttError",
-}
-
-__all__ = [
-    "Analysis",
-    "Attempt",
-    "Count",
-    "Disagreement",
-    "Game",
-    "InputError",
-    "LimitError",
-    "Opening",
-    "OutOfTime",
-    "Outcomes",
-    "Pairing",
-    "Position",
-    "ProofCheck",
-    "Result",
-    "Search",
-    "Skipped",
-    "Solved",
-    "Step",
-    "Theorem",
-    "TttError",
-    "Verdict",
-    "analyze",
-    "book",
-    "check",
-    "count",
-    "count_by",
-    "draw",
-    "export",
-    "filter_positions",
-    "openings",
-    "outcomes",
-    "pairing",
-    "parse_game",
-    "parse_position",
-    "play",
-    "prove",
-    "run",
-    "search",
-    "solve",
-    "verify",
-]
-
-if not TYPE_CHECKING:
+    from ttt_logic.certify.proofs import ProofCheck as ProofCheck
+    from ttt_logic.certify.proofs import check as check
+    from ttt_logic.commands.analyze import Analysis as Analysis
+    from ttt_logic.commands.analyze import MoveValue as MoveValue
+    from ttt_logic.commands.analyze import analyze as analyze
+    from ttt_logic.commands.count import Count as Count
+    from ttt_logic.commands.count import Theorem as Theorem
+    from ttt_logic.commands.count import count as count
+    from ttt_logic.commands.count import count_by as count_by
+    from ttt_logic.commands.count import prove as prove
+    from ttt_logic.commands.export import export as export
+    from ttt_logic.commands.filter import Skipped as Skipped
+    from ttt_logic.commands.filter import filter_positions as filter_positions
+    from ttt_logic.commands.outcomes import Opening as Opening
+    from ttt_logic.commands.outcomes import Outcomes as Outcomes
+    from ttt_logic.commands.outcomes import openings as openings
+    from ttt_logic.commands.outcomes import outcomes as outcomes
+    from ttt_logic.commands.pairing import Pairing as Pairing
+    from ttt_logic.commands.pairing import pairing as pairing
+    from ttt_logic.commands.run import Step as Step
+    from ttt_logic.commands.run import run as run
+    from ttt_logic.commands.search import Search as Search
+    from ttt_logic.commands.search import search as search
+    from ttt_logic.commands.solve import Solved as Solved
+    from ttt_logic.commands.solve import solve as solve
+    from ttt_logic.commands.verify import Verdict as Verdict
+    from ttt_logic.commands.verify import verify as verify
+    from ttt_logic.engines.interface import Effort as Effort
+    from ttt_logic.finding.results import Result as Result
+    from ttt_logic.finding.run import Summary as Summary
+    from ttt_logic.formats.collection import read_collection as read_collection
+    from ttt_logic.formats.files.entries import BadRow as BadRow
+    from ttt_logic.formats.files.entries import Entry as Entry
+    from ttt_logic.formats.positions import parse_position as parse_position
+    from ttt_logic.game.grid import Grid as Grid
+    from ttt_logic.game.position import Position as Position
+    from ttt_logic.game.rules import Game as Game
+    from ttt_logic.game.spec import parse_game as parse_game
+    from ttt_logic.puzzles.books import book as book
+    from ttt_logic.puzzles.drawing import draw as draw
+    from ttt_logic.puzzles.playing import Attempt as Attempt
+    from ttt_logic.puzzles.playing import play as play
+    from ttt_logic.solution.composition import Solution as Solution
+    from ttt_logic.solution.composition import Try as Try
+    from ttt_logic.solution.composition import Variation as Variation
+    from ttt_logic.support.clock import Timing as Timing
+    from ttt_logic.support.errors import Disagreement as Disagreement
+    from ttt_logic.support.errors import InputError as InputError
+    from ttt_logic.support.errors import LimitError as LimitError
+    from ttt_logic.support.errors import OutOfTime as OutOfTime
+    from ttt_logic.support.errors import TttError as TttError
+else:
+    # Running those imports would load every solver, so they are only read.
+    _IMPORTS = re.findall(r"from (\S+) import (\w+) as ", __spec__.loader.get_source(__name__))
+    _HOMES = {name: home for home, name in _IMPORTS}
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names.split():
-                return getattr(import_module(f"{__name__}.{home}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
 
     def __dir__() -> list[str]:
         return __all__
