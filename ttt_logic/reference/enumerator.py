@@ -1,7 +1,7 @@
 """The plain recursive enumerator: who wins, found by playing the games out.
 
 It checks the engines, so it is kept short enough to trust by reading, and takes nothing from them.
-A board is two masks, the stones of the side to move and those of the other side.
+A board is two masks, the stones of the side to move and those of the other side, and whose turn it is.
 In Notakto both sides have the same mask.
 """
 
@@ -24,14 +24,14 @@ class GaveUp(Exception):
 
 
 class Enumerator:
-    """With `pruned`, players follow the two sane rules, which change no value or depth in normal play."""
+    """With `pruned`, players follow the two sane rules, which change no value or depth if completing wins."""
 
     def __init__(self, game: Game, clock: Clock | None = None, pruned: bool = True) -> None:
         self.game, self.clock = game, clock or Clock()
         self.steps_left = math.inf
-        self._pruned = pruned and not game.misere
-        self._wins: dict[tuple[int, int, bool, int, bool], bool] = {}
-        self._definite: dict[tuple[int, int, bool], bool] = {}
+        self._pruned = pruned and game.completing_wins
+        self._wins: dict[tuple[int, int, Player, Player, int, bool], bool] = {}
+        self._definite: dict[tuple[int, int, Player, Player], bool] = {}
 
     def step(self) -> None:
         self.clock.check()
@@ -51,7 +51,7 @@ class Enumerator:
             self.forget()
         most = (position.free.bit_count() + 1) // 2
         moves = most if within is None else min(within, most)
-        return self._search(*self._sides(position), position.turn == player, moves, by_threats)
+        return self._search(*self._sides(position), position.turn, player, moves, by_threats)
 
     def depth(self, position: Position, player: Player, by_threats: bool = False) -> int | None:
         depths = range((position.free.bit_count() + 1) // 2 + 1)
@@ -59,7 +59,7 @@ class Enumerator:
 
     def definite(self, position: Position, player: Player) -> bool:
         """Whether every game between two sane players ends in this player's win."""
-        return not position.is_over and self._always_wins(*self._sides(position), position.turn == player)
+        return not position.is_over and self._always_wins(*self._sides(position), position.turn, player)
 
     def outcomes(self, position: Position, agent: str) -> Counter[Player | None]:
         """How many games each player wins, with `None` for the draws."""
@@ -68,11 +68,11 @@ class Enumerator:
         def games(mine: int, theirs: int, turn: Player) -> Counter[Player | None]:
             if (mine, theirs, turn) not in table:
                 self.step()
-                moves = self._choices(mine, theirs, agent)
+                moves = self._choices(mine, theirs, turn, agent)
                 total: Counter[Player | None] = Counter() if moves else Counter([None])
                 for cell in moves:
-                    if self._ends_game(mine, cell):
-                        total[other(turn) if self.game.misere else turn] += 1
+                    if self._ends_game(mine, turn, cell):
+                        total[turn if self.game.completing_wins else other(turn)] += 1
                     else:
                         total.update(games(*self._play(mine, theirs, cell), other(turn)))
                 table[mine, theirs, turn] = total
@@ -82,75 +82,80 @@ class Enumerator:
             Counter([position.winner]) if position.is_over else games(*self._sides(position), position.turn)
         )
 
-    def _search(self, mine: int, theirs: int, attacking: bool, moves: int, by_threats: bool) -> bool:
+    def _search(
+        self, mine: int, theirs: int, turn: Player, player: Player, moves: int, by_threats: bool
+    ) -> bool:
+        attacking, waiter = turn == player, other(turn)
         if attacking and moves == 0:
             return False
-        key = (mine, theirs, attacking, moves, by_threats)
+        key = (mine, theirs, turn, player, moves, by_threats)
         if key not in self._wins:
             self.step()
-            if by_threats and not attacking and not self._threats(theirs, mine):
+            if by_threats and not attacking and not self._threats(theirs, mine, waiter):
                 return self._wins.setdefault(key, False)
 
             def attacker_wins_after(cell: int) -> bool:
-                if self._ends_game(mine, cell):
-                    return attacking != self.game.misere
+                if self._ends_game(mine, turn, cell):
+                    return attacking == self.game.completing_wins
                 left = moves - attacking
-                return self._search(*self._play(mine, theirs, cell), not attacking, left, by_threats)
+                return self._search(*self._play(mine, theirs, cell), waiter, player, left, by_threats)
 
-            choices = self._choices(mine, theirs, "sane" if self._pruned else "any")
+            choices = self._choices(mine, theirs, turn, "sane" if self._pruned else "any")
             if self._pruned and attacking and (moves == 1 or by_threats):
                 # The last move must complete a line, and the others of a win by threats must nearly do so.
-                near = self._near_lines(mine, theirs, min(moves, 2))
+                near = self._near_lines(mine, theirs, turn, min(moves, 2))
                 choices = [cell for cell in choices if near >> cell & 1]
             quantifier: Callable[..., bool] = any if attacking else all
             self._wins[key] = bool(choices) and quantifier(map(attacker_wins_after, choices))
         return self._wins[key]
 
-    def _always_wins(self, mine: int, theirs: int, attacking: bool) -> bool:
-        key = (mine, theirs, attacking)
+    def _always_wins(self, mine: int, theirs: int, turn: Player, player: Player) -> bool:
+        key = (mine, theirs, turn, player)
         if key not in self._definite:
             self.step()
-            choices = self._choices(mine, theirs, "sane")
+            choices = self._choices(mine, theirs, turn, "sane")
             self._definite[key] = bool(choices) and all(
-                attacking
-                if self._ends_game(mine, cell)
-                else self._always_wins(*self._play(mine, theirs, cell), not attacking)
+                turn == player
+                if self._ends_game(mine, turn, cell)
+                else self._always_wins(*self._play(mine, theirs, cell), other(turn), player)
                 for cell in choices
             )
         return self._definite[key]
 
-    def _choices(self, mine: int, theirs: int, agent: str) -> list[int]:
+    def _choices(self, mine: int, theirs: int, turn: Player, agent: str) -> list[int]:
         if agent != "any":
-            if winning := self._threats(mine, theirs):
+            if winning := self._threats(mine, theirs, turn):
                 return winning
-            blocks = self._threats(theirs, mine)
+            blocks = self._threats(theirs, mine, other(turn))
             if len(blocks) == 1 or (blocks and agent == "strict"):
                 return blocks
-        closed = mine | theirs | (self._dead_boards(mine) if self.game.notakto else 0)
+        closed = mine | theirs | (self._closed_boards(mine) if self.game.shares_stones else 0)
         return [cell for cell in range(self.game.cells) if not closed >> cell & 1]
 
-    def _threats(self, mine: int, theirs: int) -> list[int]:
-        lacking = ~mine
-        gaps = {gap for line in self.game.line_masks if (gap := line & lacking).bit_count() == 1}
+    def _threats(self, mine: int, theirs: int, mark: Player) -> list[int]:
+        lacking, goals = ~mine, self.game.goals[mark]
+        gaps = {gap for own, avoid in goals if (gap := own & lacking).bit_count() == 1 and not avoid & mine}
         return sorted(gap.bit_length() - 1 for gap in gaps if not gap & theirs)
 
-    def _near_lines(self, mine: int, theirs: int, lacking: int) -> int:
-        lines = [line for line in self.game.line_masks if not line & theirs]
+    def _near_lines(self, mine: int, theirs: int, mark: Player, lacking: int) -> int:
+        lines = [own for own, _ in self.game.goals[mark] if not own & theirs]
         return reduce(or_, [line for line in lines if (line & ~mine).bit_count() <= lacking], 0)
 
-    def _ends_game(self, mine: int, cell: int) -> bool:
+    def _ends_game(self, mine: int, mark: Player, cell: int) -> bool:
         mine |= 1 << cell
-        if self.game.notakto:
-            return self._dead_boards(mine) == self.game.full_mask
-        return any(line & mine == line for line in self.game.lines_through[cell])
+        if self.game.shares_stones:
+            return self._closed_boards(mine) == self.game.full_mask
+        return any(
+            own & mine == own and not avoid & mine for own, avoid in self.game.goals_through[mark][cell]
+        )
 
-    def _dead_boards(self, stones: int) -> int:
-        lines = [line for line in self.game.line_masks if line & stones == line]
-        return sum(board for board in self.game.layer_masks if any(board & line for line in lines))
+    def _closed_boards(self, stones: int) -> int:
+        lines = [own for own, _ in self.game.goals["X"] if own & stones == own]
+        return sum(board for board in self.game.boards if any(board & line for line in lines))
 
     def _play(self, mine: int, theirs: int, cell: int) -> tuple[int, int]:
         mine |= 1 << cell
-        return (mine if self.game.notakto else theirs), mine
+        return (mine if self.game.shares_stones else theirs), mine
 
     def _sides(self, position: Position) -> tuple[int, int]:
         mover, waiter = self.game.mark_of(position.turn), self.game.mark_of(other(position.turn))

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from ttt_logic.game.grid import cells_of, mask_of
@@ -25,7 +25,7 @@ _OPERATORS = {
 
 def every_position(game: Game) -> Iterator[Position]:
     for x in range(1 << game.cells):
-        choices = [(0, 1 << cell) for cell in range(game.cells) if not (game.notakto or x >> cell & 1)]
+        choices = [(0, 1 << cell) for cell in range(game.cells) if not (game.shares_stones or x >> cell & 1)]
         for stones, turn in product(product(*choices), PLAYERS):
             yield Position(game, sum(stones), x, turn)
 
@@ -36,6 +36,10 @@ def _placements(game: Game, depth: int, height: int, width: int) -> list[tuple[i
 
 
 class Meaning(Enumerator):
+    @cached_property
+    def _unreachable(self) -> set[Position]:
+        return set()
+
     def holds(self, condition: tree.Condition, position: Position) -> bool:
         turn, game = position.turn, self.game
         match condition:
@@ -155,11 +159,19 @@ class Meaning(Enumerator):
         game, last = self.game, other(position.turn)
         if not position.o | position.x:
             return position.turn == game.first
+        lead = position.stones(game.first).bit_count() - position.stones(other(game.first)).bit_count()
+        if lead != (last == game.first) and not game.shares_stones:
+            return False
         for cell in cells_of(position.stones(game.mark_of(last))):
             before = position.with_cell(cell, None).passed()
             if before.playable >> cell & 1:
-                # Fewer stones never make a move illegal, so one legal choice is as good as another.
-                return self._reachable(before)
+                # Where lines are permanent, fewer stones never make a move illegal, so any choice will do.
+                if game.lines_are_permanent:
+                    return self._reachable(before)
+                self.step()
+                if before not in self._unreachable and self._reachable(before):
+                    return True
+                self._unreachable.add(before)
         return False
 
     def _dual_free(self, position: Position, by_threats: bool) -> bool:
@@ -178,7 +190,7 @@ class Meaning(Enumerator):
         if depth is None:
             return 0
         grade = sum(depth >= step for step in (1, 2, 3, 5, 8))
-        if not self.game.misere:
+        if self.game.completing_wins:
             grade += not self.wins(position, position.turn, depth, by_threats=True)
             grade += depth >= 4 and self._word("quiet", False, position)
         return min(grade, 5)
