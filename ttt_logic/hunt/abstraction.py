@@ -46,7 +46,7 @@ class Abstraction:
         self._is_tight = True
         for win, atom in self._free_wins.items():
             self._bound_by_short_win(win, atom, 2)
-            if not self._rules.game.misere:
+            if self._rules.game.completing_wins:
                 # Some line must be within reach; for a win by threats, within reach of a threat.
                 reach = min(win.moves, 1 + (win.player == win.turn)) if win.by_threats else win.moves
                 self._add([-atom, self._exact(self._rules.has_line_within(win.player, reach))])
@@ -54,10 +54,10 @@ class Abstraction:
     def learn(self, position: Position, rng: Random) -> None:
         """Carry the verdicts on this board's wins over to other boards.
 
-        In normal play, a win survives more of the winner's stones and fewer of the loser's, and so the
+        Where stones never hurt, a win survives more of the winner's stones and fewer of the loser's, and so the
         lack of a win survives the opposite. The board is first pushed as far as the verdict holds.
         """
-        if self._rules.game.misere or position.is_over:
+        if not self._rules.game.stones_never_hurt or position.is_over:
             return
         for win, atom in self._free_wins.items():
             verdict = self._wins(win, position) if win.turn == position.turn else None
@@ -80,7 +80,7 @@ class Abstraction:
             if content is None or position[cell] is None:
                 changed = position.with_cell(cell, content)
                 stones = changed.stones(gains)
-                if all(line & stones != line for line in position.game.lines_through[cell]):
+                if all(own & stones != own for own, _ in position.game.goals_through[gains][cell]):
                     position = changed if self._wins(win, changed) is verdict else position
         return position
 

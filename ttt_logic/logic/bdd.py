@@ -24,6 +24,7 @@ from ttt_logic.logic.lowering import Lowered, Lowering
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError, OutOfTime
 from ttt_logic.support.limits import MAX_BDD_NODES, MAX_SYMMETRIES
+from ttt_logic.support.policy import TINY_CELLS
 
 T = TypeVar("T")
 _PATIENCE = 0.2
@@ -34,7 +35,7 @@ class BddSearch:
     def __init__(self, lowering: Lowering, clock: Clock, nodes: int = MAX_BDD_NODES) -> None:
         self._lowering, self._game, self._clock = lowering, lowering.game, clock
         cells = self._game.cells
-        self._nodes = min(nodes, 1 << 21) if cells <= 9 else nodes
+        self._nodes = min(nodes, 1 << 21) if cells <= TINY_CELLS else nodes
         os.environ.setdefault("OXIDD_STACK_SIZE", str(_STACK_BYTES))
         self._manager = BDDManager(self._nodes, min(1 << 22, 1 << cells + 7), 1)
         self._manager.add_vars(2 * cells)
@@ -42,7 +43,7 @@ class BddSearch:
         self._built: dict[Formula, BDDFunction] = {}
         self._stopped = False
         # One assignment for each board: a free cell's colour is fixed, and in Notakto so is a taken one's.
-        relation = BDDFunction.equiv if self._game.notakto else BDDFunction.imp
+        relation = BDDFunction.equiv if self._game.shares_stones else BDDFunction.imp
         self._boards = reduce(
             and_, (relation(*self._variables(cell)[::-1]) for cell in reversed(range(cells)))
         )
@@ -216,7 +217,7 @@ class BddSearch:
         fixed = 0
         for symmetry, size in conjugacy_classes(game):
             leaders = _cycle_leaders(symmetry)
-            idle = (2 if game.notakto else 3) ** (game.cells - len(set(leaders)))
+            idle = (2 if game.shares_stones else 3) ** (game.cells - len(set(leaders)))
             fixed += size * self._count_boards(self._apply(self._renamed, boards, leaders)) // idle
         return fixed // symmetry_count(game)
 

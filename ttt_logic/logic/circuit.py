@@ -48,7 +48,7 @@ class Circuit:
         """What makes the inputs a position. Every input is named, so that every model has them all."""
         cells = range(self.game.cells)
         clauses = [[-self.stone(cell, "O"), -self.stone(cell, "X")] for cell in cells]
-        return [[TRUE], *clauses, *([-self.stone(cell, "O")] for cell in cells if self.game.notakto)]
+        return [[TRUE], *clauses, *([-self.stone(cell, "O")] for cell in cells if self.game.shares_stones)]
 
     def gate_clauses(self, start: int = 0, stop: int | None = None) -> Iterator[list[int]]:
         for output, inputs in self.gates[start:stop]:

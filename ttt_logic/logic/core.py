@@ -79,10 +79,14 @@ class Put(Formula):
 
 @dataclass(eq=False, slots=True, repr=False)
 class Rule(Formula):
-    """A formula that is written out only when an engine asks, so a large board pays only for what is used."""
+    """A formula that is written out only when an engine asks, so a large board pays only for what is used.
+
+    It `is_transparent` if it only combines other searches, so that it pays to look at its parts one by one.
+    """
 
     key: Hashable
     write: Callable[[], Formula]
+    is_transparent: bool = False
     written: Formula | None = None
 
     def body(self) -> Formula:
@@ -138,7 +142,7 @@ class Core:
 
     def cube(self, bits: int) -> Formula:
         o, x, empty = self.unpack(bits)
-        if o & x or (o | x) & empty or (o and self.game.notakto):
+        if o & x or (o | x) & empty or (o and self.game.shares_stones):
             return self.false
         return self._cube(bits)
 
@@ -233,8 +237,10 @@ class Core:
             lambda: Put(inner.support & keep, inner.effort, cell, content, keep, bit, inner),
         )
 
-    def rule(self, key: Hashable, effort: int, write: Callable[[], Formula]) -> Formula:
-        return self._intern((Rule, key), lambda: Rule(self._everything, effort, key, write))
+    def rule(
+        self, key: Hashable, effort: int, write: Callable[[], Formula], transparent: bool = False
+    ) -> Formula:
+        return self._intern((Rule, key), lambda: Rule(self._everything, effort, key, write, transparent))
 
     def _cube(self, bits: int) -> Cube:
         def make() -> Cube:

@@ -8,7 +8,7 @@ from itertools import product
 from ttt_logic.game.rules import PLAYERS, Player, other
 from ttt_logic.logic.core import Formula, Terms
 from ttt_logic.logic.rules import remembered
-from ttt_logic.logic.solutions import Solutions, Task
+from ttt_logic.logic.solutions import KnownWin, Solutions
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.query.tree import player_named
@@ -34,9 +34,9 @@ class Context:
         general, forcing = self.depths
         return Context(self.turn, (general, depths) if by_threats else (depths, forcing))
 
-    def task(self, by_threats: bool = False) -> Task | None:
+    def task(self, by_threats: bool = False) -> KnownWin | None:
         depths = self.depths[by_threats]
-        return Task(self.turn, depths[0], by_threats) if depths else None
+        return KnownWin(self.turn, depths[0], by_threats) if depths else None
 
 
 class Lowering(Solutions):
@@ -122,7 +122,7 @@ class Lowering(Solutions):
             case tree.Theme(name):
                 return self.theme(task, name)
             case tree.Word(name):
-                words: dict[str, Callable[[Task], Formula]]
+                words: dict[str, Callable[[KnownWin], Formula]]
                 words = {"quiet": self.quiet, "dual_free": self.dual_free, "lean": self.lean}
                 return words[name](task)
         raise TypeError(condition)

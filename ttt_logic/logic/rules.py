@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from ttt_logic.game.grid import cells_of
+from ttt_logic.game.lines import Goal
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, image, notakto_class, symmetries
@@ -16,6 +17,7 @@ P = ParamSpec("P")
 R = TypeVar("R", bound="Rules")
 T = TypeVar("T")
 UNBOUNDED_EFFORT = 1000
+_ORDER_EFFORT = 3
 _CELLS_BETWEEN_CHECKS = 200_000
 
 
@@ -48,17 +50,32 @@ class Rules(Core):
             self._clock.check()
         return super().cube(bits)
 
+    def goal(self, mark: Player, goal: Goal, lacking: int = 0) -> Formula:
+        """The goal is met, but for the free cells `lacking`."""
+        own, avoid = goal
+        stones = self.cube(self.bits(own ^ lacking, mark) | self.bits(lacking, None))
+        return (
+            self.both(stones, *(self.negation(self.holds(cell, mark)) for cell in cells_of(avoid)))
+            if avoid
+            else stones
+        )
+
     @remembered
     def line(self, mark: Player, within: int = -1) -> Formula:
-        lines = (line for line in self.game.line_masks if line & within)
-        return self.any(self.cube(self.bits(line, mark)) for line in lines)
+        return self.any(self.goal(mark, goal) for goal in self.game.goals[mark] if goal[0] & within)
 
     @remembered
     def threat(self, mark: Player, cell: int) -> Formula:
         """The cell is free, and would complete a line."""
-        gap = 1 << cell
-        lines = self.game.lines_through[cell]
-        return self.any(self.cube(self.bits(line ^ gap, mark) | self.bits(gap, None)) for line in lines)
+        return self.any(self.goal(mark, goal, 1 << cell) for goal in self.game.goals_through[mark][cell])
+
+    def threats_made(self, mark: Player, cell: int) -> dict[int, list[Formula]]:
+        """For each other cell, the ways in which a stone on this one makes it a threat."""
+        ways: defaultdict[int, list[Formula]] = defaultdict(list)
+        for goal in self.game.goals_through[mark][cell]:
+            for gap in cells_of(goal[0] ^ 1 << cell):
+                ways[gap].append(self.goal(mark, goal, 1 << cell | 1 << gap))
+        return ways
 
     @remembered
     def threats(self, mark: Player) -> Tally:
@@ -73,14 +90,15 @@ class Rules(Core):
     @remembered
     def has_line_within(self, mark: Player, moves: int) -> Formula:
         """Some line could be completed by that many more stones."""
-        if moves >= max(map(len, self.game.lines)):
+        lines = self.game.lines_of(mark)
+        if lines and moves >= max(map(len, lines)):
             return self.true
         return self.any(
             self.both(
                 *(self.negation(self.holds(cell, other(mark))) for cell in line),
                 self.at_least([(1, self.stones(mark, line))], len(line) - moves),
             )
-            for line in self.game.lines
+            for line in lines
         )
 
     @remembered
@@ -90,8 +108,8 @@ class Rules(Core):
     @remembered
     def ended(self) -> Formula:
         """A line has ended the game."""
-        if self.game.notakto:
-            return self.all(self.line("X", board) for board in self.game.layer_masks)
+        if self.game.shares_stones:
+            return self.all(self.line("X", board) for board in self.game.boards)
         return self.any(map(self.line, PLAYERS))
 
     @remembered
@@ -105,9 +123,9 @@ class Rules(Core):
     @remembered
     def open(self, cell: int) -> Formula:
         """The cell may be played, given that the game goes on."""
-        if not self.game.notakto:
+        if not self.game.shares_stones:
             return self.holds(cell, None)
-        board = next(board for board in self.game.layer_masks if board >> cell & 1)
+        board = next(board for board in self.game.boards if board >> cell & 1)
         return self.both(self.holds(cell, None), self.negation(self.line("X", board)))
 
     def legal(self, cell: int) -> Formula:
@@ -119,7 +137,7 @@ class Rules(Core):
     def wins(self, player: Player, turn: Player, moves: int, by_threats: bool = False) -> Formula:
         """The player forces a win within that many of its own moves."""
         moves = min(moves, self.longest)
-        if moves < 0 or (moves == 0 and (player == turn or not self.game.misere)):
+        if moves < 0 or (moves == 0 and (player == turn or self.game.completing_wins)):
             return self.false
         stage = self._attack if player == turn else self._defence
         effort = min(moves, 3) if by_threats else max(moves, 1)
@@ -133,7 +151,7 @@ class Rules(Core):
         """`wins` with the player to move, on a board where the game has not ended."""
 
         def write() -> Formula:
-            if self.game.misere:
+            if not self.game.completing_wins:
                 defence = self._defence(player, moves - 1, by_threats)
                 return self.any(
                     self.both(self._safe(player, cell), self.play(cell, player, defence))
@@ -156,7 +174,7 @@ class Rules(Core):
         def write() -> Formula:
             attack = self._attack(player, moves, by_threats)
             needed = [self.negation(self.full())]
-            if self.game.misere:
+            if not self.game.completing_wins:
                 replies = [self._safe(defender, cell) for cell in self.cells]
             else:
                 needed.append(self.negation(self.has_threats(defender)))
@@ -176,20 +194,17 @@ class Rules(Core):
     @remembered
     def _safe(self, player: Player, cell: int) -> Formula:
         """In misère, a move that does not lose at once."""
-        loses = self.play(cell, player, self.ended()) if self.game.notakto else self.threat(player, cell)
+        loses = (
+            self.play(cell, player, self.ended()) if self.game.shares_stones else self.threat(player, cell)
+        )
         return self.both(self.open(cell), self.negation(loses))
 
     def _fork(self, player: Player, cell: int) -> Formula:
         """The move makes two threats and leaves the opponent none. Far smaller than trying each reply."""
-        makes: defaultdict[int, list[Formula]] = defaultdict(list)
-        for line in self.game.lines_through[cell]:
-            for gap in cells_of(line ^ 1 << cell):
-                pair = 1 << cell | 1 << gap
-                makes[gap].append(self.cube(self.bits(line ^ pair, player) | self.bits(pair, None)))
         opponent = other(player)
         only_threat = self.both(self.threat(opponent, cell), self.negation(self.has_threats(opponent, 2)))
         return self.both(
-            self.at_least([(1, self.tally(map(self.any, makes.values())))], 2),
+            self.at_least([(1, self.tally(map(self.any, self.threats_made(player, cell).values())))], 2),
             self.implies(self.has_threats(opponent), only_threat),
         )
 
@@ -221,15 +236,42 @@ class Rules(Core):
     def reachable(self, turn: Player) -> Formula:
         """The counts fit, and every line was made by the last move on its board."""
         game, last = self.game, other(turn)
-        if game.notakto:
+        if game.shares_stones:
             counts = range(turn != game.first, game.cells + 1, 2)
             parity = self.any(self.exactly([(1, self.stones("X"))], count) for count in counts)
-            return self.both(parity, *(self._lines_share_a_cell("X", board) for board in game.layer_masks))
+            return self.both(parity, *(self._lines_share_a_cell("X", board) for board in game.boards))
         lead = [(1, self.stones(game.first)), (-1, self.stones(other(game.first)))]
         counts_fit = self.exactly(lead, int(turn != game.first))
-        return self.both(
-            counts_fit, self.negation(self.line(turn)), self._lines_share_a_cell(last, game.full_mask)
+        if game.lines_are_permanent:
+            return self.both(
+                counts_fit, self.negation(self.line(turn)), self._lines_share_a_cell(last, game.full_mask)
+            )
+        orders = (self._has_order(mark, self.longest) for mark in PLAYERS)
+        return self.both(counts_fit, self.negation(self.line(turn)), *orders)
+
+    @remembered
+    def _has_order(self, mark: Player, stones: int) -> Formula:
+        """These stones, at most that many, can be laid so that there is no line before the last.
+
+        Only the stones of whole runs matter, and the other side's not at all: the rest can come first.
+        """
+
+        def write() -> Formula:
+            before = self.both(self.negation(self.line(mark)), self._has_order(mark, stones - 1))
+            return self.any(
+                self.both(self._in_a_run(mark, at), self.put(at, None, before)) for at in self.cells
+            )
+
+        has_run = self._in_a_run(mark, None)
+        return self.implies(
+            has_run, self.rule(("order", mark, stones), _ORDER_EFFORT, write) if stones else self.false
         )
+
+    @remembered
+    def _in_a_run(self, mark: Player, cell: int | None) -> Formula:
+        """The mark owns the cells of some goal, through this cell if one is given, whatever lies beside them."""
+        goals = self.game.goals[mark] if cell is None else self.game.goals_through[mark][cell]
+        return self.any(self.goal(mark, (own, 0)) for own, _ in goals)
 
     def _lines_share_a_cell(self, mark: Player, board: int) -> Formula:
         """Lines that meet pairwise may still share no cell, so this asks of each cell in turn."""
@@ -238,7 +280,7 @@ class Rules(Core):
             return self.any(self.negation(self.put(cell, None, lines)) for cell in cells_of(board))
 
         lines = self._balanced_any(
-            [self.cube(self.bits(line, mark)) for line in self.game.line_masks if line & board]
+            [self.goal(mark, goal) for goal in self.game.goals[mark] if goal[0] & board]
         )
         return self.implies(lines, self.rule(("last move", mark, board), 0, write))
 
@@ -268,7 +310,7 @@ class Rules(Core):
         return self.cube(self.board(position))
 
     def is_image_of(self, position: Position) -> Formula:
-        if not self.game.notakto:
+        if not self.game.shares_stones:
             return self.any(self.is_board(image(position, turn)) for turn in symmetries(self.game))
         # Notakto has too many symmetries to list: count the boards of each kind instead.
         boards = range(self.game.grid.layers)

@@ -16,8 +16,8 @@ from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError
 from ttt_logic.support.limits import MAX_CLAUSES
+from ttt_logic.support.policy import TINY_CELLS
 
-_ALWAYS_FITS = 9
 _VARIED_MATCHES = 30  # later ones come as the solver finds them, which is far quicker
 _CONFLICTS_FOR_A_NEAR_MODEL = 300
 
@@ -36,7 +36,7 @@ class Encoding:
         return estimate_clauses(self.lowering, formulas, limit, self.clock, pinned)
 
     def encode(self, query: Lowered) -> int:
-        if self.lowering.game.cells > _ALWAYS_FITS and self.size(query) > MAX_CLAUSES:
+        if self.lowering.game.cells > TINY_CELLS and self.size(query) > MAX_CLAUSES:
             raise LimitError(f"the formula would pass the limit of {MAX_CLAUSES:,} clauses; {self._remedy()}")
         circuit = self.circuit
         return circuit.any([circuit.all((circuit.turn(turn), self.literal(query[turn]))) for turn in PLAYERS])
@@ -119,7 +119,7 @@ class SatSearch(Encoding):
     def count(self, query: Lowered) -> int:
         """Split on cells until the query is constant, which counts a whole block of boards in one call."""
         game, circuit, goal = self.lowering.game, self.circuit, self.encode(query)
-        contents = [(-1, -1), (-1, 1), (1, -1)][: 2 if game.notakto else 3]
+        contents = [(-1, -1), (-1, 1), (1, -1)][: 2 if game.shares_stones else 3]
         choices = [[[circuit.turn(turn)] for turn in PLAYERS]] + [
             [[o * circuit.stone(cell, "O"), x * circuit.stone(cell, "X")] for o, x in contents]
             for cell in range(game.cells)
@@ -150,5 +150,5 @@ class SatSearch(Encoding):
 def random_position(game: Game, rng: Random) -> Position:
     density = rng.uniform(0.15, 0.6) * min(1, (16 / game.cells) ** 0.8)
     taken = [cell for cell in range(game.cells) if rng.random() < density]
-    o = sum(1 << cell for cell in taken if not game.notakto and rng.random() < 0.5)
+    o = sum(1 << cell for cell in taken if not game.shares_stones and rng.random() < 0.5)
     return Position(game, o, sum(1 << cell for cell in taken) ^ o, rng.choice(PLAYERS))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import Player, other
 from ttt_logic.logic.core import Formula, Tally
 from ttt_logic.logic.rules import UNBOUNDED_EFFORT, Rules, remembered
@@ -13,7 +12,7 @@ HIGHEST_GRADE = 5
 
 
 @dataclass(frozen=True)
-class Task:
+class KnownWin:
     """The mover's fastest win is known to take `depth` moves."""
 
     mover: Player
@@ -27,7 +26,7 @@ class Solutions(Rules):
             return self.false
         faster = self.wins(player, turn, depth - 1, by_threats)
         exact = self.both(self.negation(faster), self.wins(player, turn, depth, by_threats))
-        plies = 2 * depth - (player == turn) + self.game.misere
+        plies = 2 * depth - (player == turn) + (not self.game.completing_wins)
         if 2 * plies < self.game.cells:
             return exact
         # Redundant, but where the game must nearly fill the board it spares a solver most of its search.
@@ -46,39 +45,33 @@ class Solutions(Rules):
 
         if len(depths) <= 1:
             return case(depths[0]) if depths else self.false
-        return self.rule((case, depths), UNBOUNDED_EFFORT, write)
+        return self.rule((case, depths), UNBOUNDED_EFFORT, write, transparent=True)
 
     @remembered
-    def wins_with(self, task: Task, cell: int) -> Formula:
+    def wins_with(self, task: KnownWin, cell: int) -> Formula:
         """The move wins within the task's depth. In a position that the mover wins, that makes it a key."""
         rest = self.wins(task.mover, other(task.mover), task.depth - 1, task.by_threats)
         # A win by threats must start with one. Saying so spares the prover most moves.
         fit = self.threatens(task.mover, cell) if task.by_threats and task.depth > 1 else self.open(cell)
         later = self.both(fit, self.play(cell, task.mover, rest))
-        return later if self.game.misere else self.either(self.threat(task.mover, cell), later)
+        return self.either(self.threat(task.mover, cell), later) if self.game.completing_wins else later
 
     @remembered
-    def keys(self, task: Task, region: tuple[int, ...] | None = None) -> Tally:
+    def keys(self, task: KnownWin, region: tuple[int, ...] | None = None) -> Tally:
         return self.tally(self.wins_with(task, cell) for cell in (self.cells if region is None else region))
 
     @remembered
     def winning_moves(self, mover: Player) -> Tally:
-        task = Task(mover, self.longest)
+        task = KnownWin(mover, self.longest)
         return self.tally(self.both(self.legal(cell), self.wins_with(task, cell)) for cell in self.cells)
 
     @remembered
     def threatens(self, mover: Player, cell: int) -> Formula:
         """The move makes a threat, on a board where the mover has none."""
-        gaps = (
-            self.bits(line ^ pair, mover) | self.bits(pair, None)
-            for line in self.game.lines_through[cell]
-            for gap in cells_of(line ^ 1 << cell)
-            for pair in [1 << cell | 1 << gap]
-        )
-        return self.any(map(self.cube, gaps))
+        return self.any(way for ways in self.threats_made(mover, cell).values() for way in ways)
 
     @remembered
-    def quiet(self, task: Task) -> Formula:
+    def quiet(self, task: KnownWin) -> Formula:
         if task.depth <= 2:
             return self.false
         loud = (
@@ -86,7 +79,7 @@ class Solutions(Rules):
         )
         return self.negation(self.any(loud))
 
-    def dual_free(self, task: Task) -> Formula:
+    def dual_free(self, task: KnownWin) -> Formula:
         mover, depth, by_threats = task.mover, task.depth, task.by_threats
 
         def write() -> Formula:
@@ -94,7 +87,7 @@ class Solutions(Rules):
             answered = self.either(
                 self.ended(),
                 self.wins(mover, mover, depth - 2, by_threats),
-                self.dual_free(Task(mover, depth - 1, by_threats)),
+                self.dual_free(KnownWin(mover, depth - 1, by_threats)),
             )
             # Against a threat, only a block can be a longest defence.
             replies = [self.threat(mover, cell) if by_threats else self.open(cell) for cell in self.cells]
@@ -109,10 +102,10 @@ class Solutions(Rules):
 
         if depth <= 1:
             return self.true
-        return self.rule(("dual free", task), UNBOUNDED_EFFORT + depth, write)
+        return self.rule(("dual free", task), UNBOUNDED_EFFORT + depth, write, transparent=True)
 
     @remembered
-    def lean(self, task: Task) -> Formula:
+    def lean(self, task: KnownWin) -> Formula:
         """Counted, not just conjoined, so that a search can tell one idle stone from many."""
         same_depth = self.wins_in(task.mover, task.mover, task.depth, task.by_threats)
         keys = [self.wins_with(task, cell) for cell in self.cells]
@@ -124,15 +117,15 @@ class Solutions(Rules):
             return self.both(
                 self.negation(self.holds(cell, None)),
                 self.put(cell, None, same_depth),
-                self.rule(("same keys", task, cell), UNBOUNDED_EFFORT, same_keys),
+                self.rule(("same keys", task, cell), UNBOUNDED_EFFORT, same_keys, transparent=True),
             )
 
         return self.negation(self.at_least([(1, self.tally(map(idle, self.cells)))], 1))
 
     @remembered
-    def grade(self, task: Task) -> Tally:
+    def grade(self, task: KnownWin) -> Tally:
         points = [self.true for step in GRADE_STEPS if task.depth >= step]
-        if not self.game.misere:
+        if self.game.completing_wins:
             unforced = self.negation(self.wins(task.mover, task.mover, task.depth, by_threats=True))
             hidden = self.quiet(task) if task.depth >= 4 else self.false
             # In this order, since a quiet win is never by threats.
@@ -140,7 +133,7 @@ class Solutions(Rules):
         return self.tally(points[:HIGHEST_GRADE])
 
     @remembered
-    def theme(self, task: Task, name: str) -> Formula:
+    def theme(self, task: KnownWin, name: str) -> Formula:
         mover, depth = task.mover, task.depth
         if depth < 2:
             return self.false
