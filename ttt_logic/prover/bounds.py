@@ -8,7 +8,7 @@ WINS, FAILS, UNKNOWN, HOPELESS = 1, 0, -1, -2
 NO_LIMIT = 1 << 60
 """A budget that only the clock ends."""
 NEVER = 1000
-GLANCE = 30_000
+FIRST_TRY = 30_000
 _REMEMBERED = 200_000
 
 
@@ -69,11 +69,11 @@ class Deepener:
                 self._record(bounds, depth, most, result)
             return self.kernel.work - started
 
-        attempt(moves, GLANCE)
+        attempt(moves, FIRST_TRY)
         while bounds.within(moves) is None and self.kernel.work < end:
             spent = attempt(bounds.fails + 1, NO_LIMIT)
             # A draw is often shown sooner by one search of full depth, so that gets an equal share.
-            if spent > GLANCE and moves > bounds.fails + 1:
+            if spent > FIRST_TRY and moves > bounds.fails + 1:
                 attempt(moves, spent)
         return bounds.within(moves)
 

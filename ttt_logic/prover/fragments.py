@@ -2,26 +2,29 @@
 
 It works on fragments, the free cells of the sets that a side can still complete in the moves it has
 left. Nothing else affects the value, so the table is keyed by the fragments, and positions that differ
-only in idle stones share an entry. docs/architecture.md argues each cut.
+only in idle stones share an entry. That rests on `passing_never_helps`; cuts.py has the other cuts.
 
 A fragment is a row of `stack`: its set's number and its size, and the XOR of its cells' keys.
 A node's `rows` are `low` to `middle` for the attacker, and `middle` to `high` for the defender.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numba
 import numpy as np
 
+from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
+from ttt_logic.prover.cuts import DOMINATION, NULL_MOVE, POTENTIAL, PURE_DEFENCE, TABLE, ZONES
 from ttt_logic.prover.native import (
     BYTES,
+    CELL_BITS,
     CONTROL,
+    ENTRIES,
     INDEX,
     LISTS,
     PLIES,
-    TABLE,
+    SLOT_SHIFT,
     Array,
     I,
     Kernel,
@@ -37,9 +40,15 @@ Rows = tuple[int, int, int]
 Arrays = tuple[Array, Array, Array]
 """The cells of each set, the same as masks, and the stack."""
 _TUPLE: Any = numba.types.Tuple
-_ROWS, _ARRAYS = _TUPLE((INDEX, INDEX, INDEX)), _TUPLE((LISTS, TABLE, TABLE))
+_ROWS, _ARRAYS = _TUPLE((INDEX, INDEX, INDEX)), _TUPLE((LISTS, ENTRIES, ENTRIES))
 _NO_CELL, _FAR, _ONLY_DEFENDS = -1, 255, 0
-_ONE = 1 << 40
+_FINEST = 40
+_ONE = 1 << _FINEST
+"""Potentials are fixed-point numbers."""
+_SIZE_BITS = 8
+"""A fragment's size lies below its set's number."""
+_STAMP_BITS = 10
+"""An entry's second hash ends in the moves left, whose turn it is, and the verdict."""
 _STATE = np.dtype(
     [
         *CONTROL,
@@ -60,12 +69,12 @@ _RECORD = numba.from_dtype(_STATE)
 
 @compiled(inline="always")
 def _size(stack: Array, row: int) -> Any:
-    return I(stack[row, 0] & U(255))
+    return I(stack[row, 0] & U(2**_SIZE_BITS - 1))
 
 
 @compiled(inline="always")
 def _set(stack: Array, row: int) -> Any:
-    return I(stack[row, 0] >> U(8))
+    return I(stack[row, 0] >> U(_SIZE_BITS))
 
 
 @compiled(inline="always")
@@ -76,7 +85,7 @@ def _has(words: Array, row: int, cell: int) -> Any:
 @compiled(inline="always")
 def _potential(size: int) -> int:
     """2 ** -size, rounded up."""
-    return _ONE >> min(size, 40)
+    return _ONE >> min(size, _FINEST)
 
 
 @compiled(inline="always")
@@ -112,7 +121,7 @@ def _scan(stack: Array, low: int, high: int, salt: Any) -> tuple[int, int, int, 
         index += mixed ^ mixed >> U(29)
         check += (mixed ^ mixed >> U(37)) * (key | U(1))
         if size == 1:
-            cell = I(key & U(511))
+            cell = I(key & U(2**CELL_BITS - 1))
             if first == _NO_CELL:
                 first = cell
             elif cell != first:
@@ -143,10 +152,10 @@ def _list_moves(state: Any, sets: Array, stack: Array, level: int, rows: Rows, l
             gain[cell] += rise
             if row >= middle:
                 nearest[cell] = min(nearest[cell], size)
-    count = 0
+    count, enough = 0, _ONE if state.cuts & POTENTIAL else 0
     for cell in range(state.cells):
-        if score[cell] and not state.taken[cell] and (not left or kept + gain[cell] >= _ONE):
-            if left and not gain[cell]:
+        if score[cell] and not state.taken[cell] and (not left or kept + gain[cell] >= enough):
+            if left and not gain[cell] and state.cuts & PURE_DEFENCE:
                 nearest[cell] = _ONLY_DEFENDS
             at, count = count, count + 1
             while at and score[order[at - 1]] < score[cell]:
@@ -204,7 +213,7 @@ def _without_defender(stack: Array, rows: Rows) -> Rows:
 
 @compiled()
 def _recall(state: Any, table: Array, level: int, index: Any, check: Any) -> int:
-    bucket = I(index >> U(20)) & (len(table) - 2)
+    bucket = I(index >> U(SLOT_SHIFT)) & (len(table) - 2)
     for slot in range(bucket, bucket + 2):
         if table[slot, 0] == index and table[slot, 1] | U(1) == check | U(1):
             for word in range(2, table.shape[1]):
@@ -216,14 +225,15 @@ def _recall(state: Any, table: Array, level: int, index: Any, check: Any) -> int
 @compiled()
 def _store(state: Any, table: Array, level: int, index: Any, check: Any, result: int) -> None:
     """The low bits of `check` hold the depth, and a bucket's first slot keeps the deeper result."""
-    bucket = I(index >> U(20)) & (len(table) - 2)
-    slot = bucket + (table[bucket, 1] & U(1023) > check & U(1023) | U(1))
+    bucket = I(index >> U(SLOT_SHIFT)) & (len(table) - 2)
+    stamp = U(2**_STAMP_BITS - 1)
+    slot = bucket + (table[bucket, 1] & stamp > check & stamp | U(1))
     table[slot, 0], table[slot, 1] = index, check | U(result)
     for word in range(2, table.shape[1]):
         table[slot, word] = state.used[level, word - 2]
 
 
-@compiled(INDEX(_RECORD, TABLE, _ARRAYS, INDEX, _ROWS, INDEX, INDEX, numba.boolean))
+@compiled(INDEX(_RECORD, ENTRIES, _ARRAYS, INDEX, _ROWS, INDEX, INDEX, numba.boolean))
 def _search(
     state: Any, table: Array, arrays: Arrays, level: int, rows: Rows, last: int, left: int, attacking: bool
 ) -> int:
@@ -239,7 +249,7 @@ def _search(
 
     potential, threat, fork, index, check = _scan(stack, start, split, U(0))
     # Erdős and Selfridge: below this potential, the defender blocks every fragment.
-    if potential < (_ONE // 2 if attacking else _ONE):
+    if split == start or (state.cuts & POTENTIAL and potential < (_ONE // 2 if attacking else _ONE)):
         return FAILS
     _, danger, second_danger, their_index, their_check = _scan(stack, split, end, U(0x5851F42D4C957F2D))
     for word in range(words):
@@ -256,8 +266,9 @@ def _search(
 
     stamp = U(2 * left + attacking)
     index += their_index + stamp * U(0xA0761D6478BD642F)
-    check = (check + their_check) >> U(10) << U(10) | stamp << U(1)
-    result = _recall(state, table, level, index, check) if level else UNKNOWN  # the root must find its move
+    check = (check + their_check) >> U(_STAMP_BITS) << U(_STAMP_BITS) | stamp << U(1)
+    # The root must find its move.
+    result = _recall(state, table, level, index, check) if level and state.cuts & TABLE else UNKNOWN
     if result != UNKNOWN:
         return result
 
@@ -292,15 +303,17 @@ def _search(
             _use(state, level, cell)
             state.move = cell
             break
-        if not attacking and not _drop_answered(state, level, count, left):
+        if not attacking and state.cuts & ZONES and not _drop_answered(state, level, count, left):
             break
         # The best defence has lost. A short win after a pass answers most of the others at once.
-        for moves in range(2, left if not attacking and tried == 0 and end > split else 0):
+        passes = state.cuts & NULL_MOVE and not attacking and tried == 0 and end > split
+        for moves in range(2, left if passes else 0):
             if _search(state, table, arrays, level + 1, rows, nowhere, moves, not attacking) == WINS:
                 _use_too(state, level, words)
                 _drop_answered(state, level, count, moves)
                 break
-        if left > 2 and _drop_dominated(state, arrays, level, rows, tried, count) and not attacking:
+        dominates = left > 2 and state.cuts & DOMINATION
+        if dominates and _drop_dominated(state, arrays, level, rows, tried, count) and not attacking:
             _use(state, level, cell)  # the answer to a dominated defence swaps it with this cell
 
     if result != UNKNOWN:
@@ -308,7 +321,7 @@ def _search(
     return result
 
 
-@compiled(INDEX(_RECORD[::1], TABLE, LISTS, TABLE, TABLE, INDEX, BYTES, BYTES, INDEX, numba.boolean))
+@compiled(INDEX(_RECORD[::1], ENTRIES, LISTS, ENTRIES, ENTRIES, INDEX, BYTES, BYTES, INDEX, numba.boolean))
 def _start(
     states: Array,
     table: Array,
@@ -336,29 +349,22 @@ def _start(
         if size <= left and not seen & (2 if number < attackers else 1):
             if size == 0:
                 return FAILS  # the game is over
-            stack[rows, 0], stack[rows, 1] = number << 8 | size, key
+            stack[rows, 0], stack[rows, 1] = number << _SIZE_BITS | size, key
             rows += 1
             middle += number < attackers
     return _search(state, table, (sets, members, stack), 0, (0, middle, rows), _NO_CELL, left, attacking)
 
 
 class FragmentKernel(Kernel):
-    def __init__(
-        self, cells: int, attacker: Sequence[Sequence[int]], defender: Sequence[Sequence[int]], clock: Clock
-    ) -> None:
-        words = (cells + 63) // 64
-        super().__init__(_STATE, cells, 2 + words, clock)
+    def __init__(self, game: Game, attacker: Player, cuts: int, clock: Clock) -> None:
+        cells, words = game.cells, (game.cells + 63) // 64
+        super().__init__(_STATE, cells, 2 + words, cuts, clock)
         self.state["cells"] = cells
-        both = [*attacker, *defender]
+        both = [*game.lines_of(attacker), *game.lines_of(other(attacker))]
         sets, members = packed_lists(both), np.zeros((len(both), words), np.uint64)
         starts, listed = sets[: len(both) + 1], sets[len(both) + 1 :]
         owners = np.repeat(np.arange(len(both)), np.diff(starts))
         np.bitwise_or.at(members, (owners, listed >> 6), U(1) << (listed & 63).astype(np.uint64))
         # Mostly never touched, and so never backed by memory.
         stack = np.empty((2 * len(both) * (cells + 4) + 1, 2), np.uint64)
-        self._game = (sets, members, stack, len(attacker))
-
-    def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int:
-        return self.run(
-            _start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking
-        )
+        self._compiled, self._game = _start, (sets, members, stack, len(game.lines_of(attacker)))

@@ -34,7 +34,9 @@ def count_games(position: Position, agent: str, clock: Clock) -> Counter[Player 
         children, counts = [], []
         for cell in range(size):
             clock.check()
-            totals[other(turn) if position.game.misere else turn] += int(games[ends >> cell & 1 == 1].sum())
+            totals[turn if position.game.completing_wins else other(turn)] += int(
+                games[ends >> cell & 1 == 1].sum()
+            )
             plays = (choices & ~ends) >> cell & 1 == 1
             children.append(theirs[plays] | (mine[plays] | 1 << cell) << size)
             counts.append(games[plays])
@@ -52,11 +54,15 @@ def _threat_table(position: Position, player: Player, free: list[int], clock: Cl
     """For each set of new stones, the cells that would then complete a line."""
     stones = np.arange(1 << len(free), dtype=np.int64)
     table = np.zeros_like(stones)
-    for line in position.game.line_masks:
-        if not line & position.stones(other(player)):
+    for own, avoid in position.game.goals[player]:
+        if not (own & position.stones(other(player)) or avoid & position.stones(player)):
             clock.check()
-            lacking = sum(1 << at for at, cell in enumerate(free) if line >> cell & 1) & ~stones
-            table |= np.where(lacking & lacking - 1 == 0, lacking, 0)
+            needed, barred = (
+                sum(1 << at for at, cell in enumerate(free) if mask >> cell & 1) for mask in (own, avoid)
+            )
+            lacking = needed & ~stones
+            completes = lacking & lacking - 1 == 0
+            table |= np.where(completes & (stones & barred == 0) if barred else completes, lacking, 0)
     return table
 
 

@@ -1,4 +1,4 @@
-"""The prover for misère play. An extra stone can hurt here, so it takes none of the normal-play cuts."""
+"""The kernel for misère play on one board, where lines are permanent and both sides have the same."""
 
 from typing import Any
 
@@ -7,19 +7,22 @@ import numpy as np
 
 from ttt_logic.game.rules import Game
 from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
+from ttt_logic.prover.cuts import IDLE_CELLS, SAFE_CELLS, TABLE
 from ttt_logic.prover.native import (
     BYTES,
     CONTROL,
+    ENTRIES,
     INDEX,
     LISTS,
     PLIES,
-    TABLE,
     Array,
     I,
     Kernel,
     U,
     has_bit,
-    line_lists,
+    packed_lists,
+    recall,
+    remember,
 )
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.compiling import compiled
@@ -57,7 +60,7 @@ def _weigh(state: Any, lines: Array, cells: int, left: int, attacking: bool) -> 
     return True
 
 
-@compiled(INDEX(_RECORD, TABLE, LISTS, INDEX, INDEX, INDEX, numba.boolean))
+@compiled(INDEX(_RECORD, ENTRIES, LISTS, INDEX, INDEX, INDEX, numba.boolean))
 def _search(state: Any, table: Array, lines: Array, cells: int, ply: int, left: int, attacking: bool) -> int:
     state.work += 2 * lines[0] + cells
     if state.work > state.limit:
@@ -69,9 +72,9 @@ def _search(state: Any, table: Array, lines: Array, cells: int, ply: int, left: 
         if state.stone[cell]:
             key = state.keys[state.stone[cell] - 1, cell]
             index, check = index ^ key, check + key * key
-    slot = I(index >> U(20)) & (len(table) - 1)
-    if ply and table[slot, 0] == index and table[slot, 1] | U(1) == check | U(1):
-        return WINS if table[slot, 1] & U(1) else FAILS
+    result = recall(table, index, check) if ply and state.cuts & TABLE else UNKNOWN
+    if result != UNKNOWN:
+        return result
     if not _weigh(state, lines, cells, left, attacking):
         return FAILS  # the game was over at the start
 
@@ -84,13 +87,13 @@ def _search(state: Any, table: Array, lines: Array, cells: int, ply: int, left: 
         harmless += state.risk[1, cell] == 0
         idle += own[cell] == foe[cell] == 0
         # Cells on no live line are all alike, so one stands for the rest.
-        if own[cell] < _FATAL and (idle == 1 or own[cell] or foe[cell]):
+        if own[cell] < _FATAL and (idle == 1 or own[cell] or foe[cell] or not state.cuts & IDLE_CELLS):
             at, count = count, count + 1
             # First the cells that are safest for the opponent, and then for the mover.
             while at and foe[order[at - 1]] + own[order[at - 1]] > foe[cell] + own[cell]:
                 order[at], at = order[at - 1], at - 1
             order[at] = cell
-    if harmless == free or harmless > 2 * left - attacking:
+    if not free or (state.cuts & SAFE_CELLS and (harmless == free or harmless > 2 * left - attacking)):
         return FAILS  # the defender has a safe cell for each of its moves
 
     result = undecided = FAILS if attacking else WINS
@@ -103,11 +106,11 @@ def _search(state: Any, table: Array, lines: Array, cells: int, ply: int, left: 
             state.move = cell
             break
     if result != UNKNOWN:
-        table[slot, 0], table[slot, 1] = index, check >> U(1) << U(1) | U(result)
+        remember(table, index, check, result)
     return result
 
 
-@compiled(INDEX(_RECORD[::1], TABLE, LISTS, INDEX, BYTES, BYTES, INDEX, numba.boolean))
+@compiled(INDEX(_RECORD[::1], ENTRIES, LISTS, INDEX, BYTES, BYTES, INDEX, numba.boolean))
 def _start(
     states: Array,
     table: Array,
@@ -124,11 +127,6 @@ def _start(
 
 
 class MisereKernel(Kernel):
-    def __init__(self, game: Game, clock: Clock) -> None:
-        super().__init__(_STATE, game.cells, 2, clock)
-        self._game = (line_lists(game)[0], game.cells)
-
-    def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int:
-        return self.run(
-            _start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking
-        )
+    def __init__(self, game: Game, cuts: int, clock: Clock) -> None:
+        super().__init__(_STATE, game.cells, 2, cuts, clock)
+        self._compiled, self._game = _start, (packed_lists(game.lines), game.cells)

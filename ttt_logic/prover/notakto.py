@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from functools import cache
 
-from ttt_logic.game.spec import parse_game
+from ttt_logic.game.grid import Grid, mask_of
+from ttt_logic.game.lines import runs
 from ttt_logic.game.symmetry import notakto_class
 from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import allow_deep_recursion
 
 Boards = tuple[int, ...]
+_BOARD = 2**9 - 1
 _WORK_PER_NODE = 500
 _TABLE_SIZE = 4_000_000
 
@@ -21,7 +23,7 @@ class _Exhausted(Exception):
 @cache
 def _live(board: int) -> Boards:
     """The board's class, or nothing if it is dead."""
-    dead = any(line & board == line for line in parse_game("notakto").line_masks)
+    dead = any(line & board == line for line in map(mask_of, runs(Grid(3, 3), 3)))
     return () if dead else (notakto_class(board),)
 
 
@@ -61,7 +63,7 @@ class NotaktoKernel:
             if not self._wins(boards, attacking, moves):
                 return FAILS
             for cell in range(9 * self._boards if attacking else 0):
-                legal = not stones >> cell & 1 and _live(stones >> cell - cell % 9 & 511)
+                legal = not stones >> cell & 1 and _live(stones >> cell - cell % 9 & _BOARD)
                 after = self._classes(stones | 1 << cell)
                 if legal and after and self._wins(after, False, moves - 1):
                     self.move = cell
@@ -71,7 +73,7 @@ class NotaktoKernel:
         return WINS
 
     def _classes(self, stones: int) -> Boards:
-        return tuple(sorted(live for at in range(self._boards) for live in _live(stones >> 9 * at & 511)))
+        return tuple(sorted(live for at in range(self._boards) for live in _live(stones >> 9 * at & _BOARD)))
 
     def _wins(self, boards: Boards, attacking: bool, moves: int) -> bool:
         fewest, most = map(sum, zip(*map(_life, boards), strict=True))

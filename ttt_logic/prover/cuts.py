@@ -1,0 +1,25 @@
+"""The kernels' cuts, and the property of the rules that each rests on. docs/architecture.md argues them."""
+
+from collections.abc import Callable
+
+from ttt_logic.game.rules import Game
+
+TABLE, SANE, REACH, POTENTIAL, DOMINATION, ZONES, NULL_MOVE, PURE_DEFENCE, IDLE_CELLS, SAFE_CELLS = (
+    1 << bit for bit in range(10)
+)
+RESTS_ON: dict[int, Callable[[Game], bool]] = {
+    TABLE: lambda game: True,
+    SANE: lambda game: game.completing_wins,
+    REACH: lambda game: game.completing_wins,
+    POTENTIAL: lambda game: game.stones_never_hurt,
+    DOMINATION: lambda game: game.stones_never_hurt,
+    ZONES: lambda game: game.passing_never_helps,
+    NULL_MOVE: lambda game: game.passing_never_helps,
+    PURE_DEFENCE: lambda game: game.passing_never_helps,
+    IDLE_CELLS: lambda game: game.lines_are_permanent,
+    SAFE_CELLS: lambda game: game.lines_are_permanent and not game.completing_wins,
+}
+
+
+def sound_cuts(game: Game) -> int:
+    return sum(cut for cut, holds in RESTS_ON.items() if holds(game))
