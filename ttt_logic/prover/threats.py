@@ -1,6 +1,7 @@
 """The prover for wins by threats, where every reply is forced and the tree is narrow and deep.
 
-It keeps each line's stones up to date as moves are made, so a node costs the lines through two cells.
+A node costs only the goals through two cells. It rests on `completing_wins` alone, since the attacker never
+has a move to spare.
 """
 
 from typing import Any
@@ -8,107 +9,100 @@ from typing import Any
 import numba
 import numpy as np
 
-from ttt_logic.game.rules import Game
+from ttt_logic.game.rules import Game, Player
+from ttt_logic.prover.board import (
+    ATTACKER,
+    COUNTS,
+    DEFENDER,
+    FIELDS,
+    FREE,
+    MANY,
+    NO_CELL,
+    gap,
+    goal_lists,
+    helped,
+    join,
+    place,
+    set_up,
+    threat,
+)
 from ttt_logic.prover.bounds import FAILS, HOPELESS, UNKNOWN
+from ttt_logic.prover.cuts import TABLE
 from ttt_logic.prover.native import (
     BYTES,
     CONTROL,
+    ENTRIES,
     INDEX,
     LISTS,
     PLIES,
-    TABLE,
+    SLOT_SHIFT,
     WORD,
     Array,
     I,
     Kernel,
     U,
-    has_bit,
-    line_lists,
 )
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.compiling import compiled
 from ttt_logic.support.limits import MAX_CELLS
 
-_NO_CELL, _MANY = -1, -2
-_FOREVER = 255
+_DEPTH_BITS = 8
+"""An entry's second hash ends in the depth at which the search failed."""
+_FOREVER = 2**_DEPTH_BITS - 1
 _STATE = np.dtype(
     [
         *CONTROL,
-        ("taken", "u1", (MAX_CELLS,)),
+        *FIELDS,
         ("block", "i2", (MAX_CELLS,)),  # where a stone here would have to be answered
         ("tries", "i2", (PLIES, MAX_CELLS, 2)),
     ],
     align=True,
 )
 _RECORD = numba.from_dtype(_STATE)
-_COUNTS = numba.int32[:, ::1]
-_MINE, _THEIRS, _POOL = 0, 1, 2
-"""Columns of `counts`: the cells that each side lacks on a line, and a stack of the lines that lack two."""
-_BLOCKED = 1024
 
 
-@compiled()
-def _gap(state: Any, lines: Array, line: int, but: int) -> int:
-    for at in range(lines[line], lines[line + 1]):
-        if not state.taken[lines[at]] and lines[at] != but:
-            return int(lines[at])
-    return _NO_CELL
-
-
-@compiled()
-def _place(state: Any, through: Array, counts: Array, cell: int, side: int, step: int) -> None:
-    """Put a stone down, with `step` 1, or take it back, with -1."""
-    state.taken[cell] = step > 0
-    for at in range(through[cell], through[cell + 1]):
-        counts[through[at], side] -= step
-        counts[through[at], 1 - side] += step * _BLOCKED
-
-
-@compiled(inline="always")
-def _join(found: int, cell: int) -> int:
-    return cell if found == _NO_CELL or found == cell else _MANY  # noqa: SIM109
-
-
-@compiled(INDEX(_RECORD, TABLE, LISTS, LISTS, _COUNTS, INDEX, INDEX, INDEX, INDEX, WORD, WORD))
+@compiled(INDEX(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS, INDEX, INDEX, INDEX, INDEX, WORD, WORD))
 def _search(
     state: Any,
     table: Array,
-    lines: Array,
-    through: Array,
-    counts: Array,
+    lists: Array,
+    lacks: Array,
+    pool: Array,
+    pooled: int,
     ply: int,
     left: int,
-    pool: int,
     forced: int,
     index: Any,
     check: Any,
 ) -> int:
-    """The length of some win. The attacker is to move, has no threat, and must block at any `forced` cell."""
-    state.work += pool + 40
+    """The length of some win. The attacker is to move, has no threat, and must block at any `forced` cell.
+
+    `pool` is a stack of the attacker's goals that have lacked two cells.
+    """
+    state.work += pooled + 40
     if state.work > state.limit:
         return UNKNOWN
-    slot = I(index >> U(20)) & (len(table) - 1)
-    failed = I(table[slot, 1] & U(255))
-    if table[slot, 0] == index and table[slot, 1] >> U(8) == check >> U(8) and failed >= left:
+    slot, tag = I(index >> U(SLOT_SHIFT)) & (len(table) - 1), check & ~U(_FOREVER)
+    failed = I(table[slot, 1] ^ tag)
+    if state.cuts & TABLE and table[slot, 0] == index and min(left, _FOREVER) <= failed <= _FOREVER:
         return HOPELESS if failed == _FOREVER else FAILS
 
     tries, count = state.tries[ply], 0
-    for entry in range(pool - 1, -1, -1):  # newest first, since they continue the attack
-        line = counts[entry, _POOL]
-        if counts[line, _MINE] == 2:
-            one = _gap(state, lines, line, _NO_CELL)
-            two = _gap(state, lines, line, one)
+    for entry in range(pooled - 1, -1, -1):  # newest first, since they continue the attack
+        if lacks[pool[entry]] == 2:
+            one = gap(state, lists, pool[entry], NO_CELL)
+            two = gap(state, lists, pool[entry], one)
             for cell, block in ((one, two), (two, one)):
-                if forced == _NO_CELL or cell == forced:
-                    if state.block[cell] == _NO_CELL:
+                if forced == NO_CELL or cell == forced:
+                    if state.block[cell] == NO_CELL:
                         tries[count, 0], count = cell, count + 1
-                    state.block[cell] = _join(state.block[cell], block)
-    fork = _NO_CELL
+                    state.block[cell] = join(state.block[cell], block)
+    fork = NO_CELL
     for at in range(count):
         cell = tries[at, 0]
-        tries[at, 1], state.block[cell] = state.block[cell], _NO_CELL
-        fork = cell if tries[at, 1] == _MANY else fork
-    if fork != _NO_CELL:
+        tries[at, 1], state.block[cell] = state.block[cell], NO_CELL
+        fork = cell if tries[at, 1] == MANY else fork
+    if fork != NO_CELL:
         state.move = fork
         return 2
     if left <= 2:
@@ -117,27 +111,23 @@ def _search(
     result = HOPELESS
     for at in range(count):
         cell, block = I(tries[at, 0]), I(tries[at, 1])
-        _place(state, through, counts, cell, _MINE, 1)
-        _place(state, through, counts, block, _THEIRS, 1)
-        grown, danger, length = pool, _NO_CELL, HOPELESS
-        for place in range(through[cell], through[cell + 1]):
-            counts[grown, _POOL] = through[place]
-            grown += counts[through[place], _MINE] == 2
-        for place in range(through[block], through[block + 1]):
-            if counts[through[place], _THEIRS] == 1:
-                danger = _join(danger, _gap(state, lines, through[place], _NO_CELL))
-        if danger != _MANY:
-            moved = state.keys[0, cell] ^ state.keys[1, block]
-            checked = (
-                check
-                + state.keys[0, cell] * state.keys[0, cell]
-                + state.keys[1, block] * state.keys[1, block]
-            )
+        place(state, lists, lacks, cell, ATTACKER, 1)
+        place(state, lists, lacks, block, DEFENDER, 1)
+        grown, danger, length = pooled, NO_CELL, HOPELESS
+        for goal in helped(state, lists, ATTACKER, cell):
+            pool[grown] = lists[goal]
+            grown += lacks[lists[goal]] == 2
+        for goal in helped(state, lists, DEFENDER, block):
+            if lacks[lists[goal]] == 1:
+                danger = join(danger, gap(state, lists, lists[goal], NO_CELL))
+        if danger != MANY:
+            mine, theirs = state.keys[ATTACKER, cell], state.keys[DEFENDER, block]
+            moved, checked = index ^ mine ^ theirs, check + mine * mine + theirs * theirs
             length = _search(
-                state, table, lines, through, counts, ply + 1, left - 1, grown, danger, index ^ moved, checked
+                state, table, lists, lacks, pool, grown, ply + 1, left - 1, danger, moved, checked
             )
-        _place(state, through, counts, block, _THEIRS, -1)
-        _place(state, through, counts, cell, _MINE, -1)
+        place(state, lists, lacks, block, DEFENDER, -1)
+        place(state, lists, lacks, cell, ATTACKER, -1)
         if length > 0:
             state.move = cell
             return length + 1
@@ -146,72 +136,59 @@ def _search(
         result = max(result, length)
     table[slot, 0], table[slot, 1] = (
         index,
-        check >> U(8) << U(8) | U(_FOREVER if result == HOPELESS else left),
+        tag | U(_FOREVER if result == HOPELESS else min(left, _FOREVER - 1)),
     )
     return result
 
 
-@compiled(INDEX(_RECORD[::1], TABLE, LISTS, LISTS, _COUNTS, BYTES, BYTES, INDEX, numba.boolean))
+@compiled(INDEX(_RECORD[::1], ENTRIES, LISTS, COUNTS, COUNTS, BYTES, BYTES, INDEX, numba.boolean))
 def _start(
     states: Array,
     table: Array,
-    lines: Array,
-    through: Array,
-    counts: Array,
+    lists: Array,
+    lacks: Array,
+    pool: Array,
     mine: bytes,
     theirs: bytes,
     left: int,
     attacking: bool,
 ) -> int:
-    state, line_count, cells = states[0], lines[0] - 1, through[0] - 1
-    state.work += line_count + 500
-    for line in range(line_count):
-        counts[line, _MINE] = counts[line, _THEIRS] = lines[line + 1] - lines[line]
-    for cell in range(cells):
-        state.taken[cell], state.block[cell] = 0, _NO_CELL
-        if has_bit(mine, cell) | has_bit(theirs, cell):
-            _place(state, through, counts, cell, has_bit(theirs, cell), 1)
-    while True:
-        pool, threat, danger = 0, _NO_CELL, _NO_CELL
-        for line in range(line_count):
-            if counts[line, _MINE] == 0 or counts[line, _THEIRS] == 0:
-                return HOPELESS  # the game is over
-            if counts[line, _MINE] == 1:
-                state.move = _gap(state, lines, line, _NO_CELL)
-                threat = _join(threat, state.move)
-            if counts[line, _THEIRS] == 1:
-                danger = _join(danger, _gap(state, lines, line, _NO_CELL))
-            counts[pool, _POOL] = line
-            pool += counts[line, _MINE] == 2
-        if attacking:
-            break
-        if danger != _NO_CELL or threat == _NO_CELL:
+    """The length of a win within `left`, which is at least 1; else `FAILS`, `HOPELESS` or `UNKNOWN`."""
+    state, pooled = states[0], 0
+    state.work += state.attackers + 500
+    set_up(state, lists, lacks, mine, theirs)
+    for goal in range(state.goals):
+        if lacks[goal] == 0:
+            return HOPELESS  # the game is over
+    if not attacking:
+        block = threat(state, lists, lacks, ATTACKER)
+        if block == NO_CELL or threat(state, lists, lacks, DEFENDER) != NO_CELL:
             return HOPELESS
-        if threat == _MANY:
+        if block == MANY:
             return 1
-        _place(state, through, counts, threat, _THEIRS, 1)
-        attacking = True
-    if threat != _NO_CELL:
-        return 1
-    if danger == _MANY:
+        place(state, lists, lacks, block, DEFENDER, 1)
+    for goal in range(state.attackers):
+        if lacks[goal] == 1:
+            state.move = gap(state, lists, goal, NO_CELL)
+            return 1
+        pool[pooled] = goal
+        pooled += lacks[goal] == 2
+    danger = threat(state, lists, lacks, DEFENDER)
+    if danger == MANY:
         return HOPELESS
     if left < 2:
         return FAILS
     index, check = U(1), U(0)
-    for cell in range(cells):
-        if state.taken[cell]:
-            key = state.keys[1 - has_bit(mine, cell), cell]
+    for cell in range(state.cells):
+        state.block[cell] = NO_CELL
+        if state.stone[cell] != FREE:
+            key = state.keys[state.stone[cell], cell]
             index, check = index ^ key, check + key * key
-    return _search(state, table, lines, through, counts, 0, left, pool, danger, index, check)
+    return _search(state, table, lists, lacks, pool, pooled, 0, left, danger, index, check)
 
 
 class ThreatKernel(Kernel):
-    def __init__(self, game: Game, clock: Clock) -> None:
-        super().__init__(_STATE, game.cells, 2, clock)
-        self._game = (*line_lists(game), np.zeros((len(game.lines) + 1, 3), np.int32))
-
-    def search(self, mine: int, theirs: int, attacking: bool, moves: int, budget: int) -> int:
-        """The length of a win within `moves`, which is at least 1; else `FAILS`, `HOPELESS` or `UNKNOWN`."""
-        return self.run(
-            _start, budget, *self._game, self.as_bytes(mine), self.as_bytes(theirs), moves, attacking
-        )
+    def __init__(self, game: Game, attacker: Player, cuts: int, clock: Clock) -> None:
+        super().__init__(_STATE, game.cells, 2, cuts, clock)
+        lists, lacks = goal_lists(game, attacker, self.state)
+        self._compiled, self._game = _start, (lists, lacks, np.zeros_like(lacks))
