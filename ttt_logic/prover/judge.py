@@ -13,10 +13,10 @@ from ttt_logic.prover.position import Prover
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import Disagreement
 from ttt_logic.support.limits import allow_deep_recursion
+from ttt_logic.support.policy import TINY_CELLS
 
 Verdict = bool | None
 FIRST_BUDGET = 3_000_000
-_LARGEST_WITHOUT_KERNELS = 9  # here the rules answer sooner than a kernel loads
 _WORK_PER_RULE, _WORK_PER_WIN = 2000, 3000
 _REMEMBERED = 500_000
 
@@ -25,7 +25,7 @@ class Judge:
     def __init__(self, core: Core, clock: Clock) -> None:
         allow_deep_recursion()
         self.core, self.clock, self.prover = core, clock, Prover(core.game, clock)
-        self.uses_kernels = core.game.cells > _LARGEST_WITHOUT_KERNELS
+        self.uses_kernels = core.game.cells > TINY_CELLS
         self.work = 0
         self._each_win = self._work_limit = NO_LIMIT
         self._decided: dict[tuple[Formula, int], bool] = {}
@@ -160,6 +160,8 @@ class Judge:
         o, x, _ = self.core.unpack(board)
         mine, theirs = (o, x) if win.player == "O" else (x, o)
         budget = min(self._each_win, self._work_limit - self.work)
-        verdict = self.prover.within(mine, theirs, win.player == win.turn, win.moves, win.by_threats, budget)
+        verdict = self.prover.within(
+            win.player, mine, theirs, win.player == win.turn, win.moves, win.by_threats, budget
+        )
         self.work += self.prover.work - before + _WORK_PER_WIN
         return verdict

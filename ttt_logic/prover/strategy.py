@@ -167,11 +167,13 @@ def write_strategy(
         return of.stones(winner), of.stones(other(winner))
 
     moves = min(moves, (position.free.bit_count() + attacking) // 2)
-    prover.within(*sides(position), attacking, moves, by_threats)
-    moves = min(moves, prover.bounds(*sides(position), attacking, by_threats).wins)
-    if game.misere:
-        misere = MisereStrategy(prover.deepener(False), sides, limit)
+    prover.within(winner, *sides(position), attacking, moves, by_threats)
+    moves = min(moves, prover.bounds(winner, *sides(position), attacking, by_threats).wins)
+    if not game.lines_are_permanent:
+        raise LimitError(f"{game} has no proofs")
+    if not game.completing_wins:
+        misere = MisereStrategy(prover.deepener(winner, False), sides, limit)
         return misere.nodes.fields((misere.attack if attacking else misere.defence)(position, moves))
-    provers = [prover.deepener(kind) for kind in ([True] if by_threats else [True, False])]
-    normal = NormalStrategy(provers, game.cells, game.line_masks, limit)
+    provers = [prover.deepener(winner, kind) for kind in ([True] if by_threats else [True, False])]
+    normal = NormalStrategy(provers, game.cells, [own for own, _ in game.goals[other(winner)]], limit)
     return normal.nodes.fields((normal.attack if attacking else normal.defence)(*sides(position), moves))

@@ -1,0 +1,117 @@
+"""The plain kernel against the enumerator, and each fast kernel against it, with each cut off in turn."""
+
+import random
+
+import pytest
+from samples import open_position, open_positions
+
+from ttt_logic import parse_game
+from ttt_logic.game.rules import other
+from ttt_logic.prover import cuts
+from ttt_logic.prover.bounds import NO_LIMIT, UNKNOWN
+from ttt_logic.prover.plain import PlainKernel
+from ttt_logic.prover.position import kernel_for
+from ttt_logic.reference.enumerator import Enumerator
+from ttt_logic.support.clock import Clock
+
+CUTS = {name: cut for name, cut in vars(cuts).items() if type(cut) is int}
+
+
+def wins(kernel, position, player, moves, budget=NO_LIMIT):
+    stones = position.stones(player), position.stones(other(player))
+    verdict = kernel.search(*stones, position.turn == player, moves, budget)
+    return None if verdict == UNKNOWN else verdict > 0
+
+
+def crowded(game, free, rng):
+    """A position with no threat, whose free cells lie together. They are few, so a "no" is in reach."""
+    centre = game.grid.point_of(rng.randrange(game.cells))
+    near = sorted(
+        range(game.cells),
+        key=lambda cell: (
+            rng.random() * 3 + sum(abs(a - b) for a, b in zip(game.grid.point_of(cell), centre, strict=True))
+        ),
+    )
+    position = open_position(game, 0, rng)
+    for cell in near[: free - 1 : -1]:
+        for mark in rng.sample("OX", 2):
+            fuller = position.with_cell(cell, game.mark_of(mark))
+            if not fuller.is_over and not fuller.threats(game.mark_of(mark)):
+                position = fuller
+                break
+    return position
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "4x3+exact",
+        "6x2k3+exact",
+        "4x3+exact+misere",
+        "4x3+exact+maker",
+        "4x3+misere",
+        "notakto:2",
+        "4x3+sets=0/1,2/3,4,5/5,6,7/4,8,9/9,10,11+second=1,5/6,9,10",
+    ],
+)
+def test_the_plain_kernel_takes_any_game(spec):
+    game, verdicts = parse_game(spec), set()
+    enumerator = Enumerator(game, pruned=False)
+    for player in "OX":
+        for by_threats in {False, game.completing_wins}:
+            kernels = [
+                PlainKernel(game, player, kept, Clock(), by_threats) for kept in (0, cuts.sound_cuts(game))
+            ]
+            for position in open_positions(spec, [13, 16] if game.notakto else [4, 6], 40):
+                for moves in range(1, 4):
+                    verdicts.add(expected := enumerator.wins(position, player, moves, by_threats))
+                    assert [wins(kernel, position, player, moves) for kernel in kernels] == [expected] * 2
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("spec", "by_threats", "free", "deepest", "samples"),
+    [
+        ("9x8k4", False, 12, 5, 30),
+        ("9x8k4+maker", False, 12, 5, 20),
+        ("9x9k5", False, 20, 5, 20),
+        ("10x7+shape=XXX/.X.", False, 10, 5, 40),
+        ("9x8k5+misere", False, 8, 6, 20),
+        ("gomoku", True, 60, 12, 40),
+        ("standard", True, 60, 12, 40),
+        ("9x8k4+maker", True, 20, 8, 30),
+        ("notakto:2", False, 14, 7, 20),
+    ],
+)
+def test_a_fast_kernel_agrees_with_the_plain_one_whichever_cut_is_off(
+    spec, by_threats, free, deepest, samples
+):
+    game, rng, deep_verdicts = parse_game(spec), random.Random(spec), []
+    sound = cuts.sound_cuts(game)
+    plain = PlainKernel(game, "O", sound, Clock(), by_threats)
+    choices = {"none": sound, **{name: sound & ~cut for name, cut in CUTS.items() if sound & cut}}
+    kernels = {name: kernel_for(game, "O", by_threats, kept, Clock()) for name, kept in choices.items()}
+    for _ in range(samples):
+        position = crowded(game, free, rng)
+        for moves in range(1, deepest + 1):
+            if (expected := wins(plain, position, "O", moves, 20_000_000)) is None:
+                break
+            for name, kernel in kernels.items():
+                assert wins(kernel, position, "O", moves, 20_000_000) in (
+                    expected,
+                    None if name == "TABLE" else expected,
+                ), (position, moves, name)
+            deep_verdicts += [expected] * (moves > 3)
+            if expected:
+                break
+    assert deep_verdicts.count(False) >= 5 and deep_verdicts.count(True) >= 1
+
+
+def test_a_cut_is_unsound_without_its_property():
+    game = parse_game("4x3+misere")
+    careful, reckless = (PlainKernel(game, "O", kept, Clock()) for kept in (cuts.sound_cuts(game), cuts.SANE))
+    assert not cuts.sound_cuts(game) & cuts.SANE and set(CUTS.values()) == set(cuts.RESTS_ON)
+    positions = open_positions("4x3+misere", [6], 30)
+    assert [wins(careful, one, "O", 3) for one in positions] != [
+        wins(reckless, one, "O", 3) for one in positions
+    ]
