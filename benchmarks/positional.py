@@ -22,7 +22,8 @@ from ttt_logic.support.files import read_text
 
 def depqbf(path: Path, cap: float) -> tuple[float, bool | None]:
     with tempfile.NamedTemporaryFile("w", suffix=".qdimacs") as formula:
-        formula.write(qdimacs(parse_pg(read_text(path), str(path))))
+        question = parse_pg(read_text(path), str(path))
+        formula.write(qdimacs(question.position, "O", question.plies, question.names, question.first_moves))
         formula.flush()
         started = time.perf_counter()
         try:

@@ -88,7 +88,9 @@ def test_positional_games_with_depqbf(tmp_path):
     rng = random.Random(2)
     for _ in range(80):
         text, expected = random_positional_game(rng)
-        assert solver_says("depqbf", qdimacs(parse_pg(text, "game")), tmp_path)[0] == expected, text
+        question = parse_pg(text, "game")
+        formula = qdimacs(question.position, "O", question.plies, question.names, question.first_moves)
+        assert solver_says("depqbf", formula, tmp_path)[0] == expected, text
 
 
 @pytest.mark.parametrize("options", ["'O wins in 2'", "over", "'O wins' --game 3x3+misere"])

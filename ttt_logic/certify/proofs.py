@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from ttt_logic.formats.positional import parse_pg
 from ttt_logic.formats.positions import parse_position
-from ttt_logic.game.grid import mask_of
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import other
+from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_condition
@@ -140,46 +139,44 @@ def _check_strategy(field: Field, clock: Clock) -> ProofCheck:
         field("depth", int),
         field("by_threats", bool),
     )
-    if winner not in ("O", "X") or (by_threats and game.misere):
+    if winner not in ("O", "X") or (by_threats and not game.completing_wins):
         raise InputError("the winner must be O or X, and in misère cannot win by threats")
+    if not game.lines_are_permanent:
+        raise InputError(f"a proof of format 1 cannot be about {game}")
     claim = Claim(
         game.cells,
-        game.line_masks,
-        game.line_masks,
+        *_lines(game, winner),
         position.stones(winner),
         position.stones(other(winner)),
         position.turn == winner,
         depth,
         by_threats,
-        game.misere,
-        game.layer_masks if game.notakto else (),
+        not game.completing_wins,
+        game.boards if game.shares_stones else (),
     )
     text = f"{winner} wins{' by threats' * by_threats} within {depth} from '{position}' in {game}"
     return _follow(claim, text, field, clock)
 
 
 def _check_positional(field: Field, clock: Clock) -> ProofCheck:
-    game, depth = parse_pg(field("pg", str), "its game"), field("depth", int)
-    black, white = (tuple(map(mask_of, sets)) for sets in (game.black_sets, game.white_sets))
+    question, depth = parse_pg(field("pg", str), "its game"), field("depth", int)
+    start = question.position
     text = f"Black wins within {depth} moves in the positional game that the file holds"
-    if depth > game.black_moves:
-        return ProofCheck(False, text, f"the game gives Black only {game.black_moves} moves")
+    if depth > question.black_moves:
+        return ProofCheck(False, text, f"the game gives Black only {question.black_moves} moves")
     if depth == 0:
-        won = any(not cells & ~game.black for cells in black) and all(cells & ~game.white for cells in white)
+        won = start.winner == "O"
         return ProofCheck(
             won, text, f"Black {'alone holds' if won else 'does not alone hold'} a set at the start"
         )
-    claim = Claim(
-        len(game.names),
-        black,
-        white,
-        game.black,
-        game.white,
-        game.black_starts,
-        depth,
-        first_moves=game.first_moves or -1,
-    )
+    rules = start.game.cells, *_lines(start.game, "O")
+    claim = Claim(*rules, start.o, start.x, start.turn == "O", depth, first_moves=question.first_moves or -1)
     return _follow(claim, text, field, clock)
+
+
+def _lines(game: Game, winner: Player) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    mine, theirs = (tuple(own for own, _ in game.goals[player]) for player in (winner, other(winner)))
+    return mine, theirs
 
 
 def _follow(claim: Claim, text: str, field: Field, clock: Clock) -> ProofCheck:

@@ -1,11 +1,12 @@
 """`export`: a question as a file for other solvers."""
 
+from dataclasses import replace
+
 from ttt_logic.engines.workbench import Workbench
-from ttt_logic.formats.positional import PositionalGame
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game, other
+from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjoin
@@ -54,7 +55,7 @@ def _qdimacs(position: Position, win: tree.Condition, text: str) -> str:
     from ttt_logic.logic.qbf import qdimacs
 
     game = position.game
-    if game.misere:
+    if not game.passing_never_helps:
         raise LimitError(
             f"the QDIMACS encoding lets a player pass, which would be wrong in {game}; use dimacs"
         )
@@ -64,10 +65,7 @@ def _qdimacs(position: Position, win: tree.Condition, text: str) -> str:
     starts, free = winner == position.turn, position.free.bit_count()
     plies = free if win.depth is None else max(0, min(free, 2 * win.depth - starts))
     names = tuple(cell_name(game, cell) for cell in range(game.cells))
-    sets = () if position.is_over else game.lines  # nobody wins a position that is over
-    question = PositionalGame(
-        names, sets, sets, position.stones(winner), position.stones(other(winner)), starts, plies
-    )
-    return qdimacs(
-        question, [f"game: {game}", f"position: {position}", f"query: {text}", f"Black is {winner}."]
-    )
+    comments = [f"game: {game}", f"position: {position}", f"query: {text}", f"Black is {winner}."]
+    if position.is_over:  # nobody wins it, and so nobody is left a set
+        position = Position.start(replace(game, lines=(), second_lines=None))
+    return qdimacs(position, winner, plies, names, None, comments)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ttt_logic.certify.proofs import FORMAT, check_document, write_proof
-from ttt_logic.formats.positional import PositionalGame, Sets, parse_pg
-from ttt_logic.game.grid import cells_of, mask_of
-from ttt_logic.prover.position import set_prover
-from ttt_logic.prover.strategy import Branch, NormalStrategy
+from ttt_logic.formats.positional import Question, parse_pg
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.prover.position import Prover
+from ttt_logic.prover.strategy import NormalStrategy
 from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime, why_no_proof
 from ttt_logic.support.files import StrPath, read_text, require_writable
@@ -33,13 +34,7 @@ class Solved:
 
 
 def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None = None) -> Solved:
-    """Decide a `.pg` file. If Black wins, `proof` gets the strategy, after the checker has accepted it.
-
-    >>> tile = getfixture("tmp_path") / "corner.pg"
-    >>> _ = tile.write_text("#positions a b c\\n#times 1 2 3\\n#blackturns 1 3\\n#blackwins\\na b\\na c\\n")
-    >>> solve(tile).win
-    True
-    """
+    """Decide a `.pg` file. If Black wins, `proof` gets the strategy, after the checker has accepted it."""
     clock, timing, text = Clock(timeout), Timing(), read_text(path, _LARGEST_FILE)
     game = parse_pg(text, str(path))
     if proof is not None:
@@ -70,50 +65,40 @@ def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None 
 
 
 class _Solver:
-    def __init__(self, game: PositionalGame, clock: Clock) -> None:
-        self._game = game
-        self._white_has_won = _holds_a_set(game.white, game.white_sets)
-        self._black_has_won = _holds_a_set(game.black, game.black_sets)
-        self._prover = set_prover(len(game.names), game.black_sets, game.white_sets, clock)
-        self._first_moves = cells_of((game.first_moves or 0) & ~(game.black | game.white))
+    def __init__(self, question: Question, clock: Clock) -> None:
+        self._position = position = question.position
+        self._prover = Prover(position.game, clock).deepener("O", False)
+        self._first_moves = question.first_moves
+        self._openings = [
+            position.after(cell) for cell in cells_of((question.first_moves or 0) & position.playable)
+        ]
 
     def wins_within(self, moves: int) -> bool:
-        game = self._game
-        if self._white_has_won or self._black_has_won or not moves:
-            return self._black_has_won and not self._white_has_won
-        if not self._first_moves:
-            return bool(self._prover.within(game.black, game.white, game.black_starts, moves))
-        if game.black_starts:
-            return self._opening(moves) is not None
-        return all(
-            self._prover.within(game.black, game.white | 1 << cell, True, moves) for cell in self._first_moves
-        )
+        if not self._openings or not moves:
+            return self._wins(self._position, moves)
+        if self._position.turn == "O":
+            return any(self._wins(after, moves - 1) for after in self._openings)
+        return all(self._wins(after, moves) for after in self._openings)
 
     def strategy(self, depth: int) -> dict[str, Any]:
-        game = self._game
+        position = self._position
         if not depth:
             return {"depth": 0, "root": None, "nodes": []}
         writer = NormalStrategy(
-            [self._prover], len(game.names), [mask_of(cells) for cells in game.white_sets]
+            [self._prover], position.game.cells, [own for own, _ in position.game.goals["X"]]
         )
-        root: Branch
-        if game.black_starts:
-            opening = self._opening(depth)
-            root = writer.attack(game.black, game.white, depth, None if opening is None else (opening, depth))
-        else:
-            root = writer.defence(game.black, game.white, depth, game.first_moves)
-        return writer.nodes.fields(root)
+        if position.turn == "X":
+            return writer.nodes.fields(writer.defence(position.o, position.x, depth, self._first_moves))
+        keys = (
+            (after.o ^ position.o).bit_length() - 1
+            for after in self._openings
+            if self._wins(after, depth - 1)
+        )
+        return writer.nodes.fields(
+            writer.attack(position.o, position.x, depth, next(((key, depth) for key in keys), None))
+        )
 
-    def _opening(self, moves: int) -> int | None:
-        """One of the permitted first moves that wins."""
-        for cell in self._first_moves:
-            black = self._game.black | 1 << cell
-            if _holds_a_set(black, self._game.black_sets):
-                return cell
-            if moves > 1 and self._prover.within(black, self._game.white, False, moves - 1):
-                return cell
-        return None
-
-
-def _holds_a_set(stones: int, sets: Sets) -> bool:
-    return any(map(set(cells_of(stones)).issuperset, sets))
+    def _wins(self, position: Position, moves: int) -> bool:
+        if position.is_over:
+            return position.winner == "O"
+        return bool(self._prover.within(position.o, position.x, position.turn == "O", moves))

@@ -1,13 +1,16 @@
-"""Positional games, and the `.pg` files of the public QBF benchmark that hold them."""
+"""The `.pg` files of the public QBF benchmark of positional games."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ttt_logic.game.grid import Grid
+from ttt_logic.game.lines import Lines
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
 from ttt_logic.support.limits import MAX_CELLS, MAX_SETS
 
-Sets = tuple[tuple[int, ...], ...]
 _SECTIONS = (
     "version",
     "positions",
@@ -34,28 +37,24 @@ _GRAPH_DIALECT = (
 
 
 @dataclass(frozen=True)
-class PositionalGame:
-    """Can Black complete one of its sets within `plies`, before White completes one of its own?
+class Question:
+    """Can Black, who is O, complete one of its sets within `plies`, before White completes one of its own?
 
-    Cells are numbered in the order of `names`. `black`, `white` and `first_moves` are masks.
+    The cells lie in one row, in the order of `names`. `first_moves` is a mask that limits the first stone.
     """
 
+    position: Position
     names: tuple[str, ...]
-    black_sets: Sets
-    white_sets: Sets
-    black: int
-    white: int
-    black_starts: bool
     plies: int
     first_moves: int | None = None
 
     @property
     def black_moves(self) -> int:
-        return (self.plies + self.black_starts) // 2
+        return (self.plies + (self.position.turn == "O")) // 2
 
 
-def parse_pg(text: str, source: str) -> PositionalGame:
-    return _Reader(text, source).game()
+def parse_pg(text: str, source: str) -> Question:
+    return _Reader(text, source).question()
 
 
 class _Reader:
@@ -83,7 +82,7 @@ class _Reader:
         if len(self._cells) > MAX_CELLS:
             raise LimitError(f"{source}: it has {len(self._cells):,} cells, and the limit is {MAX_CELLS}")
 
-    def game(self) -> PositionalGame:
+    def question(self) -> Question:
         black, white = self._mask("blackinitials"), self._mask("whiteinitials")
         for number, words in self._rows["whiteinitials"]:
             if both := [word for word in words if black >> self._cells[word] & 1]:
@@ -95,10 +94,9 @@ class _Reader:
         first_moves = self._mask("firstmoves") or None
         if first_moves and turns and not first_moves & ~(black | white):
             raise self._error(self._rows["firstmoves"][0][0], "every cell of #firstmoves is taken")
-        starts = not turns or turns[0]
-        return PositionalGame(
-            tuple(self._cells), black_sets, white_sets, black, white, starts, len(turns), first_moves
-        )
+        game = Game("", "O", Grid(len(self._cells), 1), black_sets, second_lines=white_sets)
+        position = Position(game, black, white, "O" if not turns or turns[0] else "X")
+        return Question(position, tuple(self._cells), len(turns), first_moves)
 
     def _turns(self, free: int) -> list[bool]:
         """For each ply that can be played, whether it is Black's."""
@@ -134,12 +132,9 @@ class _Reader:
                 numbers.setdefault(word, len(numbers))
         return numbers
 
-    def _sets(self, section: str) -> Sets:
+    def _sets(self, section: str) -> Lines:
         try:
-            found = (
-                tuple(sorted(set(map(self._cells.__getitem__, words)))) for _, words in self._rows[section]
-            )
-            return tuple(dict.fromkeys(found))
+            return tuple(tuple(map(self._cells.__getitem__, words)) for _, words in self._rows[section])
         except KeyError as error:
             word = error.args[0]
             number = next(number for number, words in self._rows[section] if word in words)

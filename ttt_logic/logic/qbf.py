@@ -6,33 +6,43 @@ since a choice that names no free cell is a pass. Black may stop the clock, and 
 while White owns none. The size grows with cells times plies, plus the sets.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 
-from ttt_logic.formats.positional import PositionalGame, Sets
-from ttt_logic.game.grid import mask_of
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Player, other
 
 
-def qdimacs(game: PositionalGame, comments: Iterable[str] = ()) -> str:
-    """A formula that is true if Black wins."""
-    return _Writer(game).text(comments)
+def qdimacs(
+    position: Position,
+    black: Player,
+    plies: int,
+    names: Sequence[str],
+    first_moves: int | None = None,
+    comments: Iterable[str] = (),
+) -> str:
+    """A formula that is true if `black` wins within the plies. It rests on `passing_never_helps`."""
+    return _Writer(position, black, plies, names, first_moves).text(comments)
 
 
 class _Writer:
-    def __init__(self, game: PositionalGame) -> None:
-        self._game, self._numbers = game, count(1)
+    def __init__(
+        self, position: Position, black: Player, plies: int, names: Sequence[str], first_moves: int | None
+    ) -> None:
+        self._position, self._names, self._first_moves, self._numbers = position, names, first_moves, count(1)
         self._prefix: list[tuple[str, list[int]]] = []
         self._clauses: list[list[int]] = []
         self._legend: list[str] = []
-        self._cells = [cell for cell in range(len(game.names)) if not (game.black | game.white) >> cell & 1]
+        self._cells = cells_of(position.free)
         self._running, *self._black = self._quantify("e", 1 + len(self._cells))
         self._white = self._quantify("e", len(self._cells))
         self._clauses += [[self._running], *([-stone] for stone in self._black + self._white)]
-        for ply in range(game.plies):
-            blacks = (ply % 2 == 0) == game.black_starts
-            if blacks or ply < game.plies - 1:  # White's last move changes nothing
+        for ply in range(plies):
+            blacks = (ply % 2 == 0) == (position.turn == black)
+            if blacks or ply < plies - 1:  # White's last move changes nothing
                 self._ply(ply, blacks)
-        self._goal()
+        self._goal(black)
 
     def text(self, comments: Iterable[str]) -> str:
         lines = [f"c {line}" for line in [*comments, *self._legend]]
@@ -42,7 +52,7 @@ class _Writer:
         return "\n".join([*lines, ""])
 
     def _ply(self, ply: int, blacks: bool) -> None:
-        first_moves = self._game.first_moves if ply == 0 else None
+        first_moves = self._first_moves if ply == 0 else None
         allowed = [at for at, cell in enumerate(self._cells) if (first_moves or -1) >> cell & 1]
         (running,) = self._quantify("e", 1)
         self._clauses.append([-running, self._running])
@@ -59,7 +69,7 @@ class _Writer:
         for at, (now, before, white) in enumerate(zip(black, self._black, self._white, strict=True)):
             needs = [self._running, -white, *_spelled(codes[at], bits)] if at in codes else [before]
             self._clauses += [[now, -before], *(list(dict.fromkeys([-now, before, need])) for need in needs)]
-            self._legend.append(f"{now}: Black holds {self._game.names[self._cells[at]]} after ply {ply + 1}")
+            self._legend.append(f"{now}: Black holds {self._names[self._cells[at]]} after ply {ply + 1}")
         self._black = black
 
     def _white_moves(self, ply: int, allowed: list[int], may_pass: bool) -> None:
@@ -72,32 +82,30 @@ class _Writer:
             self._clauses.append(
                 [-self._running, *(-bit for bit in _spelled(code, bits)), self._black[at], white[at]]
             )
-        names = " ".join(self._game.names[self._cells[at]] for at in allowed)
+        names = " ".join(self._names[self._cells[at]] for at in allowed)
         self._legend.append(
             f"{bits[0]} to {bits[-1]}: White's ply {ply + 1}, low bit first, from 0 among {names}"
         )
         self._white = white
 
-    def _goal(self) -> None:
-        game = self._game
-        black_sets = self._open(game.black_sets, game.white, self._black)
+    def _goal(self, black: Player) -> None:
+        black_sets = self._open(black, self._black)
         owned = self._quantify("e", len(black_sets) + 1)
         self._clauses += [owned, [-owned[-1]]]
         self._clauses += (
             [-won, stone] for won, stones in zip(owned, black_sets, strict=False) for stone in stones
         )
         self._clauses += (
-            [-stone for stone in stones] or [owned[-1]]
-            for stones in self._open(game.white_sets, game.black, self._white)
+            [-stone for stone in stones] or [owned[-1]] for stones in self._open(other(black), self._white)
         )
 
-    def _open(self, sets: Sets, blocked: int, stones: list[int]) -> list[list[int]]:
+    def _open(self, player: Player, stones: list[int]) -> list[list[int]]:
         """The variables of each set that the opponent has not touched."""
         variables = dict(zip(self._cells, stones, strict=True))
         return [
-            [variables[cell] for cell in cells if cell in variables]
-            for cells in sets
-            if not mask_of(cells) & blocked
+            [variables[cell] for cell in cells_of(own) if cell in variables]
+            for own, _ in self._position.game.goals[player]
+            if not own & self._position.stones(other(player))
         ]
 
     def _quantify(self, kind: str, size: int) -> list[int]:
