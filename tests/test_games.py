@@ -54,6 +54,9 @@ def test_images_share_one_canonical_position(spec):
         ("15x15k5", "Gomoku"),
         ("4x4x4", "qubic"),
         ("notakto", "notakto:1"),
+        ("5x5+shape=XXX/X..+torus", "5x5+shape=XX/X./X.+torus", "5x5+shape=XX..X/....X+torus"),
+        ("5x3+shape=XXX/X..+torus", "5x3+shape=XX/X./X.+torus"),
+        ("3x3+shape=XX+torus", "3x3+shape=X.X+torus"),
         ("15x15k5+exact", "Standard", "gomoku+exact"),
         ("15x15k5+maker+exact", "standard+maker"),
         ("3x3", "3x3+exact", "3x3+sets=0,1,2/3,4,5/6,7,8/0,3,6/1,4,7/2,5,8/0,4,8/2,4,6"),
@@ -183,8 +186,7 @@ def test_a_game_is_the_same_however_it_is_typed(pair):
 @given(games)
 def test_the_name_and_a_pickle_hold_all_the_rules(game):
     for copy in (parse_game(game.name, game.first), pickle.loads(pickle.dumps(game)), replace(game, name="")):
-        assert (copy, hash(copy), copy.goals) == (game, hash(game), game.goals)
-    assert pickle.loads(pickle.dumps(game)).name == game.name
+        assert (copy, copy.name, hash(copy), copy.goals) == (game, game.name, hash(game), game.goals)
 
 
 @given(games, games)

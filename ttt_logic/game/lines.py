@@ -60,15 +60,21 @@ def run_length(grid: Grid, lines: Lines) -> int | None:
     return length if plausible and lines == runs(grid, length) else None
 
 
-def shape_of(grid: Grid, lines: Lines, hint: str) -> str | None:
-    """The polyomino's one spelling, if these are all its placements. Only a `hint` can unwrap a torus."""
-    if grid.layers > 1 or not 0 < len(lines) <= 8 * grid.cells:
+def shape_of(grid: Grid, lines: Lines) -> str | None:
+    """The polyomino's one spelling, if these are all its placements."""
+    if grid.layers > 1 or not 0 < len(lines) <= 8 * grid.cells or len(set(map(len, lines))) > 1:
         return None
-    for points in filter(None, (_points(hint), [grid.point_of(cell) for cell in lines[0]])):
-        drawing = max(map(_drawing, grid.orientations(points)))
-        if lines == shapes(grid, drawing):
-            return drawing
-    return None
+    # On a torus a line may be cut by the edge. The whole ones are those with the smallest box.
+    placed = [[grid.point_of(cell) for cell in line] for line in (lines if grid.torus else lines[:1])]
+    boxes = [(max(y for _, y, _ in points) + 1) * (max(x for _, _, x in points) + 1) for points in placed]
+    smallest = min(boxes)
+    whole = {frozenset(points) for points, box in zip(placed, boxes, strict=True) if box == smallest}
+    drawings = set()
+    while whole:
+        turned = grid.orientations(list(whole.pop()))
+        whole -= set(map(frozenset, turned))
+        drawings.add(max(map(_drawing, turned)))
+    return next((one for one in sorted(drawings, reverse=True) if lines == shapes(grid, one)), None)
 
 
 def _laid(grid: Grid, patterns: Iterable[list[Point]]) -> Lines:
@@ -83,4 +89,5 @@ def _points(drawing: str) -> list[Point]:
 
 def _drawing(points: tuple[Point, ...]) -> str:
     _, height, width = (max(axis) + 1 for axis in zip(*points, strict=True))
-    return "/".join("".join("X" if (0, y, x) in points else "." for x in range(width)) for y in range(height))
+    filled = set(points)
+    return "/".join("".join("X" if (0, y, x) in filled else "." for x in range(width)) for y in range(height))

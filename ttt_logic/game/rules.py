@@ -182,8 +182,7 @@ class Game:
     @cached_property
     def shape(self) -> str | None:
         """The drawing of the polyomino, if the lines are its placements and no runs."""
-        hint = str(self.name).partition("+shape=")[2].partition("+")[0]
-        return None if self.run else shape_of(self.grid, self.lines, hint)
+        return None if self.run else shape_of(self.grid, self.lines)
 
     @cached_property
     def _rules(self) -> tuple[object, ...]:

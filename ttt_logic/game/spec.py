@@ -61,11 +61,10 @@ def _build(spec: str, first: Player) -> Game:
         return _notakto(int(match[1] or 1), first)
     options = _options(suffixes)
     grid, run = _board(board, "torus" in options)
-    drawing = ""
     if "shape" in options:
         if grid.cube or run is not None:
             raise InputError("+shape goes with a flat board and no k, as in 5x5+shape=XX/X./X.")
-        lines = shapes(grid, drawing := _drawing(options["shape"]))
+        lines = shapes(grid, _drawing(options["shape"]))
     elif "sets" in options:
         lines = _sets(options["sets"])
     elif run := run or implied_run(grid):
@@ -75,9 +74,7 @@ def _build(spec: str, first: Player) -> Game:
     if not lines:
         raise InputError("no winning line fits on this board")
     second = _sets(options["second"]) if "second" in options else () if "maker" in options else None
-    return Game(
-        f"+shape={drawing}", first, grid, lines, "misere" in options, False, second, "exact" in options
-    )
+    return Game("", first, grid, lines, "misere" in options, False, second, "exact" in options)
 
 
 def _options(suffixes: list[str]) -> dict[str, str]:
