@@ -267,7 +267,7 @@ def test_a_long_name_is_short_in_messages(ttt, spec):
 
 
 def test_the_readers_say_what_type_they_take():
-    with pytest.raises(InputError, match="a path, or from '-', not from list"):
+    with pytest.raises(InputError, match="a path, not list"):
         read_collection(["028"])
     with pytest.raises(InputError, match="or as a Position, not as int"):
         parse_position(28)

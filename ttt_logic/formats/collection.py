@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 
 from ttt_logic.formats.files import psq
@@ -17,6 +16,7 @@ from ttt_logic.formats.files.tables import read_table
 from ttt_logic.formats.forms.foreign_moves import PAIRS
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath
 
@@ -30,6 +30,7 @@ _SGF_OPENING = re.compile(r"\s*+\(\s*+;")
 _RECORDS_OPENING = re.compile(r"[\s\[]*+\{")
 
 
+@typed
 def read_collection(
     path: StrPath, game: str | Game | None = None, first: str | None = None
 ) -> Iterator[Entry | BadRow]:
@@ -38,12 +39,6 @@ def read_collection(
     With no `game`, `.psq` and SGF files are five in a row on their own boards, and others are 3x3.
     Result records always bring their own game. `InputError` means that the file as a whole cannot be read.
     """
-    if not isinstance(path, str | PathLike):
-        raise InputError(f"a collection is read from a path, or from '-', not from {type(path).__name__}")
-    return _read(path, game, first)
-
-
-def _read(path: StrPath, game: str | Game | None, first: str | None) -> Iterator[Entry | BadRow]:
     rules = parse_game(game or "3x3", first)
     asked = rules if game else None
     suffix = Path(path).suffix.lower()
