@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from ttt_logic.support.errors import InputError, OutOfTime
 
@@ -23,12 +23,12 @@ class Timing:
 
 
 class Clock:
-    """A deadline that long loops look at. With no timeout it never runs out."""
+    """A deadline that long loops look at, and an account of the time. With no timeout it never runs out."""
 
     def __init__(self, timeout: float | None = None) -> None:
         if timeout is not None and not timeout >= 0:
             raise InputError(f"the timeout must be 0 seconds or more, not {timeout}")
-        self.paused_for = 0.0
+        self.paused_for, self.timing = 0.0, Timing()
         self._paused_at: float | None = None
         self._started = time.monotonic()
         self._deadline = math.inf if timeout is None else self._started + timeout
@@ -72,6 +72,19 @@ class Clock:
             yield
         finally:
             self._deadline = before + self.paused_for
+
+    @contextmanager
+    def timed(self, account: Literal["search", "check"]) -> Iterator[None]:
+        """Add the time inside to one account, less what is booked inside it."""
+
+        def unbooked() -> float:
+            return time.monotonic() - self.paused_for - self.timing.search - self.timing.check
+
+        started = unbooked()
+        try:
+            yield
+        finally:
+            setattr(self.timing, account, getattr(self.timing, account) + unbooked() - started)
 
     def abandoning(self, work: Callable[[], T]) -> T:
         """Run work that cannot be stopped, and leave it behind if time runs out."""

@@ -41,6 +41,13 @@ class Disagreement(TttError):
     exit_code = 4
 
 
+def known(holds: bool | None) -> bool:
+    """For `if verdict:`, where an unknown must not pass for false."""
+    if holds is None:
+        raise OutOfTime
+    return holds
+
+
 def why_no_proof(error: OutOfTime | LimitError) -> str:
     return (
         "time ran out before the proof was written"

@@ -4,3 +4,37 @@ TINY_CELLS = 9
 """Up to here every position is tried in a second, and the rules answer sooner than a kernel loads."""
 SMALL_CELLS = 16
 """Up to here a BDD holds every position, and the enumerator can play any position out."""
+
+# Choosing an engine.
+QUICK_CLAUSES = 200_000
+"""Up to here SAT finds a first match sooner than a BDD is built or a hunt gets going."""
+PROVABLE_CLAUSES = 2_000_000
+"""Up to here SAT is still the quickest way to list every match, or to show that there is none."""
+OPEN_CELLS, SHALLOW_DEPTH = 49, 4
+"""With more open cells, a deeper win never fits in a formula, and even estimating its size takes a moment."""
+MANY_RESULTS = 200
+"""From here a search on a small board repays building the BDD."""
+LONG_QUERY = 20_000
+"""From this many characters, reading a query takes long enough to need the clock."""
+
+# Inside an engine.
+SYMBOLIC_CLAUSES = 500_000
+"""Up to here SAT encodes a question once for all boards; beyond, it builds the one board in."""
+COUNTED_ONE_BY_ONE = 5000
+"""Fewer scattered boards than this are counted sooner one by one than by splitting the formula."""
+SHUFFLED_CELLS = 12
+"""Up to here the enumerator can hold every position in a list, so a seed can shuffle them."""
+SHARED_STONES_SMALL_CELLS = 18
+"""With one kind of stone a cell has two states, so the enumerator can try every position this far."""
+SHARED_STONES_BDD_CELLS = 36
+"""With one kind of stone, on separate boards, a BDD can look ahead this far."""
+RECOUNTED_FREE_CELLS = 11
+"""Up to here the enumerator counts the games again in a second or so."""
+
+# Solutions and puzzles.
+WINNING_MOVES_CELLS = 25
+"""Up to here the book can settle every move of a puzzle, to give the share that wins."""
+SETTLED_CELLS = 36
+"""Up to here the prover usually settles a position at any depth, so a wrong move gets its true value."""
+DEEPEST_QUIET_WIN = 5
+"""For a deeper win by threats, showing that no quiet win is faster may be far harder than the win itself."""
