@@ -16,9 +16,11 @@ from dataclasses import dataclass
 from timing import heading, row, warm_up
 
 import ttt_logic as ttt
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
 from ttt_logic.game.symmetry import basic_symmetries, canonical
 from ttt_logic.hunt.goal import Assessor, goals_of
+from ttt_logic.query.parser import parse_condition
+from ttt_logic.support.clock import Clock
 
 RESULTS, SEEDS, BUDGET = 3, range(1, 11), 4_000_000
 
@@ -82,13 +84,13 @@ def baseline(case: Row, density: tuple[int, int], seconds: float, seed: int) -> 
 
     It gives the time, the classes found, and the near misses, which rank the densities that find none.
     """
-    started, bench, rng = time.perf_counter(), Workbench(ttt.parse_game(case.game)), random.Random(seed)
-    condition = bench.parse(case.query)
-    assessor, (goal,) = Assessor(bench.lowering, bench.judge, condition), goals_of(condition, "O", 200)
-    cells = [cell for cell in range(bench.game.cells) if cell not in case.avoid(bench.game)]
+    started, game, rng = time.perf_counter(), ttt.parse_game(case.game), random.Random(seed)
+    condition, prover = parse_condition(case.query, game), Engines(game, Clock()).prover
+    assessor, (goal,) = Assessor(prover.lowering, prover.judge, condition), goals_of(condition, "O", 200)
+    cells = [cell for cell in range(game.cells) if cell not in case.avoid(game)]
     found, near = set(), 0
     while len(found) < RESULTS and time.perf_counter() < started + seconds:
-        board = random_board(bench.game, cells, "symmetric" in case.query, density, rng)
+        board = random_board(game, cells, "symmetric" in case.query, density, rng)
         assessment = assessor.assess(board, goal, goal.depths[0], BUDGET, bar=0)
         found |= {canonical(board)} if assessment.verdict else set()
         near += (assessment.depth or 0) >= goal.depths[0] - 3

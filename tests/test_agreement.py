@@ -9,14 +9,16 @@ from hypothesis import strategies as st
 from samples import HEADLINE, conditions, enumerated, positions
 
 from ttt_logic import outcomes, parse_game
-from ttt_logic.engines.interface import Request
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
 from ttt_logic.game.symmetry import canonical
+from ttt_logic.hunt.request import Request
 from ttt_logic.logic.rules import Rules
 from ttt_logic.logic.sat import Encoding
+from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.tree import THEMES
 from ttt_logic.reference.enumerator import Enumerator
 from ttt_logic.reference.meaning import every_position
+from ttt_logic.support.clock import Clock
 
 COMMON = [
     "over",
@@ -54,13 +56,13 @@ WORDS = [
 
 @cache
 def everything(spec):
-    """A workbench, all the positions, and for each input of a circuit a bit for each position."""
-    bench = Workbench(parse_game(spec))
-    every = list(every_position(bench.game))
-    encoding = Encoding(bench.lowering, bench.clock)
+    """The engines, all the positions, and for each input of a circuit a bit for each position."""
+    engines = Engines(parse_game(spec), Clock())
+    every = list(every_position(engines.game))
+    encoding = Encoding(engines.lowering, engines.clock)
     columns = zip(*map(encoding.circuit.literals_of, every), strict=True)
     inputs = [0, (1 << len(every)) - 1, *(as_bits(literal > 0 for literal in column) for column in columns)]
-    return bench, every, inputs
+    return engines, every, inputs
 
 
 def as_bits(truths):
@@ -69,33 +71,35 @@ def as_bits(truths):
 
 @pytest.mark.parametrize(("spec", "word"), WORDS)
 def test_each_word_on_every_position(spec, word):
-    bench, every, values = everything(spec)
-    condition = bench.parse(word)
-    expected = [bench.meaning.holds(condition, position) for position in every]
-    assert any(expected) and len(every) == 2 * (2 if bench.game.notakto else 3) ** 9
+    engines, every, values = everything(spec)
+    condition = parse_condition(word, engines.game)
+    expected = [engines.enumerator.meaning.holds(condition, position) for position in every]
+    assert any(expected) and len(every) == 2 * (2 if engines.game.notakto else 3) ** 9
 
     def value(literal):
         return values[literal] if literal > 0 else values[1] ^ values[-literal]
 
     # The circuit is run on all the positions at once, a bit for each.
-    encoding, values = Encoding(bench.lowering, bench.clock), list(values)
-    goal = encoding.encode(bench.lowering.lower(condition))
+    encoding, values = Encoding(engines.lowering, engines.clock), list(values)
+    goal = encoding.encode(engines.lowering.lower(condition))
     for _, inputs in encoding.circuit.gates:
         values.append(reduce(and_, map(value, inputs)))
     assert value(goal) == as_bits(expected)
-    assert bench.engine("bdd").count(condition, distinct=False) == sum(expected)
+    assert engines.named("bdd").count(condition, distinct=False) == sum(expected)
     for position, truth in list(zip(every, expected, strict=True))[::211]:
-        assert bench.engine("prover").holds(condition, position) == truth
-        assert bench.engine("bdd").holds(condition, position) == truth
+        assert engines.named("prover").holds(condition, position) == truth
+        assert engines.named("bdd").holds(condition, position) == truth
 
 
 @pytest.mark.parametrize("spec", ["3x3", "3x3+torus"])
 def test_the_sane_rules_change_no_depth(spec):
-    bench, every, *_ = everything(spec)
-    unpruned = Enumerator(bench.game, pruned=False)
+    engines, every, *_ = everything(spec)
+    unpruned = Enumerator(engines.game, pruned=False)
     for position in every:
         for by_threats in (False, True):
-            assert unpruned.depth(position, "O", by_threats) == bench.meaning.depth(position, "O", by_threats)
+            assert unpruned.depth(position, "O", by_threats) == engines.enumerator.meaning.depth(
+                position, "O", by_threats
+            )
 
 
 @pytest.mark.parametrize(("spec", "unknown"), [("3x3", 3), ("4x3", 3), ("4x3+misere", 3), ("notakto:2", 4)])
@@ -108,12 +112,12 @@ def test_random_queries_on_every_engine(spec, unknown, data):
     pattern = "".join("?" if cell in hidden else board[cell] or "." for cell in range(game.cells))
     query = f'matches "{pattern}" and ({data.draw(conditions(game, solutions=spec == "3x3"))})'
     expected = enumerated(game, query, pattern)
-    bench = Workbench(game)
-    condition, classes = bench.parse(query), len(set(map(canonical, expected)))
-    for engine in map(bench.engine, ("sat", "z3", "bdd", "prover")):
+    engines = Engines(game, Clock())
+    condition, classes = parse_condition(query, game), len(set(map(canonical, expected)))
+    for engine in map(engines.named, ("sat", "z3", "bdd", "prover")):
         found = list(filter(None, engine.matches(Request(condition, every=True))))
         assert set(found) == expected and len(found) == len(expected), engine.name
-    for engine in map(bench.engine, ("sat", "bdd")):
+    for engine in map(engines.named, ("sat", "bdd")):
         assert (engine.count(condition, False), engine.count(condition, True)) == (len(expected), classes)
 
 
@@ -123,14 +127,19 @@ def test_random_queries_on_every_engine(spec, unknown, data):
 @settings(max_examples=40)
 @given(data=st.data())
 def test_random_queries_on_one_position(spec, data):
-    bench = bench_for(spec)
-    condition, position = bench.parse(data.draw(conditions(bench.game))), data.draw(positions(bench.game))
-    assert bench.engine("prover").holds(condition, position) == bench.meaning.holds(condition, position)
+    engines = engines_for(spec)
+    condition, position = (
+        parse_condition(data.draw(conditions(engines.game)), engines.game),
+        data.draw(positions(engines.game)),
+    )
+    assert engines.named("prover").holds(condition, position) == engines.enumerator.meaning.holds(
+        condition, position
+    )
 
 
 @cache
-def bench_for(spec):
-    return Workbench(parse_game(spec))
+def engines_for(spec):
+    return Engines(parse_game(spec), Clock())
 
 
 @pytest.mark.parametrize("agent", ["any", "sane", "strict"])

@@ -14,17 +14,17 @@ from ttt_logic import outcomes, pairing, parse_game, search
 from ttt_logic.cli import invoke
 from ttt_logic.cli.terminal import show_document
 from ttt_logic.commands import analyze as analysis
-from ttt_logic.commands import outcomes as game_counts
-from ttt_logic.engines.interface import Request
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines import enumerator as game_counts
 from ttt_logic.finding import workers
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import canonical, generators, image, symmetries
+from ttt_logic.hunt.request import Request
 from ttt_logic.logic.bdd import BddSearch
 from ttt_logic.logic.circuit import Circuit
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.solver import SOLVERS, PySatSolver
 from ttt_logic.prover.layers import count_games
+from ttt_logic.query.parser import parse_condition
 from ttt_logic.reference.enumerator import Enumerator
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError, OutOfTime
@@ -144,12 +144,12 @@ def test_a_slice_that_will_not_stop_is_left_behind_and_left_alone(monkeypatch):
 
 
 def test_a_bdd_collects_its_garbage_before_it_is_too_large():
-    bench = Workbench(parse_game("3x3"))
-    query = bench.lowering.lower(bench.parse("O wins in 3"))
-    expected = BddSearch(bench.lowering, Clock()).count(query)
-    assert BddSearch(bench.lowering, Clock(), nodes=20_000).count(query) == expected
+    lowering = Lowering(parse_game("3x3"), Clock())
+    query = lowering.lower(parse_condition("O wins in 3", lowering.game))
+    expected = BddSearch(lowering, Clock()).count(query)
+    assert BddSearch(lowering, Clock(), nodes=20_000).count(query) == expected
     with pytest.raises(LimitError, match="500 nodes"):
-        BddSearch(bench.lowering, Clock(), nodes=500).count(query)
+        BddSearch(lowering, Clock(), nodes=500).count(query)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
@@ -170,7 +170,7 @@ def test_many_jobs_in_one_process_each_keep_their_hunt(monkeypatch):
     begun = Counter()
 
     class Hunter:
-        def __init__(self, errand, stream):
+        def __init__(self, assignment, stream):
             begun[stream] += 1
 
         def advance(self, found_elsewhere, seconds_left):
@@ -178,16 +178,16 @@ def test_many_jobs_in_one_process_each_keep_their_hunt(monkeypatch):
 
     monkeypatch.setattr(workers, "_Hunter", Hunter)
     monkeypatch.setattr(workers, "_hunts", {})
-    request = Request(Workbench(parse_game("3x3")).parse("true"))
-    errand = workers.Errand("3x3", "O", "cadical195", False, "true", request, False, False)
+    request = Request(parse_condition("true", parse_game("3x3")))
+    assignment = workers.Assignment(parse_game("3x3"), "cadical195", False, "true", request, False, False)
     for stream in [*range(40)] * 3:
-        workers.advance(errand, stream, [], 1)
+        workers.advance(assignment, stream, [], 1)
     assert begun == Counter(range(40))
 
 
 def test_a_cluster_that_loses_every_worker_gives_unknown(monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "_SECONDS_BETWEEN_ROLL_CALLS", 0.1)
+    monkeypatch.setattr(workers, "_SECONDS_BETWEEN_POLLS", 0.1)
     monkeypatch.setattr(workers, "_hunts", {})
     with distributed.LocalCluster(
         n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0"

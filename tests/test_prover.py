@@ -8,9 +8,10 @@ from samples import open_positions
 
 from ttt_logic import analyze, parse_game, solve, verify
 from ttt_logic.certify.proofs import check_document, strategy_document
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst
+from ttt_logic.support.clock import Clock
 
 CASES = [
     ("4x4", [5, 7, 9], 8, 100),
@@ -31,30 +32,37 @@ CASES = [
 
 @pytest.mark.parametrize(("spec", "stones", "deepest", "samples"), CASES)
 def test_depths_and_proofs(spec, stones, deepest, samples):
-    bench = Workbench(parse_game(spec))
-    analyst, depths = Analyst(bench.engine("prover")), set()
+    engines = Engines(parse_game(spec), Clock())
+    analyst, depths = Analyst(engines.prover), set()
     for position in open_positions(spec, stones, samples):
         for player in "OX":
-            for by_threats in {False, not bench.game.misere}:
+            for by_threats in {False, not engines.game.misere}:
                 task = analyst.fastest(position, player, by_threats, deepest)
-                wins = (n for n in range(deepest + 1) if bench.meaning.wins(position, player, n, by_threats))
+                wins = (
+                    n
+                    for n in range(deepest + 1)
+                    if engines.enumerator.meaning.wins(position, player, n, by_threats)
+                )
                 assert (task and task.depth) == next(wins, None), (position, player, by_threats)
                 if task:
                     depths.add(task.depth)
                     proof = strategy_document(
-                        bench, position, tree.Wins(player, task.depth, False, by_threats), 10**6
+                        engines.prover.judge.prover,
+                        position,
+                        tree.Wins(player, task.depth, False, by_threats),
+                        10**6,
                     )
-                    assert check_document(proof, "proof", bench.clock).valid, (position, task)
+                    assert check_document(proof, "proof", engines.clock).valid, (position, task)
                     assert proof["depth"] == task.depth
     assert max(depths) >= 3
 
 
 def test_deep_wins_by_threats_on_the_largest_board():
-    bench = Workbench(parse_game("20x20k5"))
-    analyst, depths = Analyst(bench.engine("prover")), []
+    engines = Engines(parse_game("20x20k5"), Clock())
+    analyst, depths = Analyst(engines.prover), []
     for position in open_positions("20x20k5", [70, 90], 20):
         task = analyst.fastest(position, position.turn, True, 5)
-        wins = (n for n in range(6) if bench.meaning.wins(position, position.turn, n, True))
+        wins = (n for n in range(6) if engines.enumerator.meaning.wins(position, position.turn, n, True))
         assert (task and task.depth) == next(wins, None)
         depths += [task.depth] if task else []
     assert max(depths) >= 4
@@ -156,7 +164,7 @@ def test_an_analysis_that_runs_out_of_time_gives_what_is_known():
 
 @pytest.mark.parametrize("spec", ["3x3", "3x3+misere", "4x3", "notakto"])
 def test_every_move_of_an_analysis(spec):
-    meaning = Workbench(parse_game(spec)).meaning
+    meaning = Engines(parse_game(spec), Clock()).enumerator.meaning
     for position in open_positions(spec, [2, 4, 6], 15):
         found = analyze(position, check=False)
         assert list(found.keys) == meaning.keys(position)

@@ -15,35 +15,34 @@ from typing import TYPE_CHECKING
 # The one list of public names. `as` tells a type checker that a name is exported.
 if TYPE_CHECKING:
     from ttt_logic.certify.proofs import ProofCheck as ProofCheck
-    from ttt_logic.certify.proofs import check as check
     from ttt_logic.commands.analyze import Analysis as Analysis
     from ttt_logic.commands.analyze import MoveValue as MoveValue
     from ttt_logic.commands.analyze import analyze as analyze
+    from ttt_logic.commands.check import check as check
     from ttt_logic.commands.count import Count as Count
-    from ttt_logic.commands.count import Theorem as Theorem
     from ttt_logic.commands.count import count as count
     from ttt_logic.commands.count import count_by as count_by
-    from ttt_logic.commands.count import prove as prove
     from ttt_logic.commands.export import export as export
-    from ttt_logic.commands.filter import Skipped as Skipped
     from ttt_logic.commands.filter import filter_positions as filter_positions
-    from ttt_logic.commands.outcomes import Opening as Opening
+    from ttt_logic.commands.openings import Opening as Opening
+    from ttt_logic.commands.openings import openings as openings
     from ttt_logic.commands.outcomes import Outcomes as Outcomes
-    from ttt_logic.commands.outcomes import openings as openings
     from ttt_logic.commands.outcomes import outcomes as outcomes
     from ttt_logic.commands.pairing import Pairing as Pairing
     from ttt_logic.commands.pairing import pairing as pairing
+    from ttt_logic.commands.prove import Theorem as Theorem
+    from ttt_logic.commands.prove import prove as prove
     from ttt_logic.commands.run import Step as Step
     from ttt_logic.commands.run import run as run
     from ttt_logic.commands.search import Search as Search
+    from ttt_logic.commands.search import Summary as Summary
     from ttt_logic.commands.search import search as search
     from ttt_logic.commands.solve import Solved as Solved
     from ttt_logic.commands.solve import solve as solve
     from ttt_logic.commands.verify import Verdict as Verdict
     from ttt_logic.commands.verify import verify as verify
-    from ttt_logic.engines.interface import Effort as Effort
     from ttt_logic.finding.results import Result as Result
-    from ttt_logic.finding.run import Summary as Summary
+    from ttt_logic.finding.sources import Skipped as Skipped
     from ttt_logic.formats.collection import read_collection as read_collection
     from ttt_logic.formats.files.entries import BadRow as BadRow
     from ttt_logic.formats.files.entries import Entry as Entry
@@ -52,6 +51,7 @@ if TYPE_CHECKING:
     from ttt_logic.game.position import Position as Position
     from ttt_logic.game.rules import Game as Game
     from ttt_logic.game.spec import parse_game as parse_game
+    from ttt_logic.hunt.request import Effort as Effort
     from ttt_logic.puzzles.books import book as book
     from ttt_logic.puzzles.drawing import draw as draw
     from ttt_logic.puzzles.playing import Attempt as Attempt

@@ -3,24 +3,23 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ttt_logic.formats.positional import parse_pg
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.game.spec import parse_game
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.prover.position import Prover
 from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 from ttt_logic.reference.checker import Claim, Invalid, check_strategy
 from ttt_logic.reference.drat import drat_flaw
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import Disagreement, InputError
-from ttt_logic.support.files import StrPath, read_text, write_text
-
-if TYPE_CHECKING:
-    from ttt_logic.engines.workbench import Workbench
+from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, why_no_proof
+from ttt_logic.support.files import StrPath, write_text
 
 FORMAT = 1
 Document = dict[str, Any]
@@ -33,27 +32,6 @@ class ProofCheck:
     valid: bool
     claim: str
     reason: str
-
-
-def check(path: StrPath, *, timeout: float | None = None) -> ProofCheck:
-    """Check a proof file. One that is not a proof at all, or is cut off, raises `InputError`.
-
-    >>> import ttt_logic as ttt
-    >>> proof = getfixture("tmp_path") / "proof.json"
-    >>> ttt.verify("028", "O wins in 2", proof=proof).holds, ttt.check(proof).valid
-    (True, True)
-    """
-    clock = Clock(timeout)
-    try:
-        document = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        cause = "the file is cut off or is not JSON"
-        raise InputError(f"{path}, line {error.lineno}, column {error.colno}: {cause}") from None
-    except InputError:
-        raise
-    except (RecursionError, ValueError):
-        raise InputError(f"{path}: this is not a proof file") from None
-    return check_document(document, str(path), clock)
 
 
 def check_document(document: Any, source: str, clock: Clock) -> ProofCheck:
@@ -90,7 +68,7 @@ def write_proof(path: StrPath, document: Document) -> None:
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def strategy_document(bench: "Workbench", position: Position, win: tree.Wins, limit: int) -> Document:
+def strategy_document(prover: Prover, position: Position, win: tree.Wins, limit: int) -> Document:
     from ttt_logic.prover.strategy import write_strategy
 
     game, winner = position.game, tree.player_named(win.who, position.turn)
@@ -103,20 +81,20 @@ def strategy_document(bench: "Workbench", position: Position, win: tree.Wins, li
         "position": str(position),
         "winner": winner,
         "by_threats": win.by_threats,
-        **write_strategy(bench.judge.prover, position, winner, moves, win.by_threats, limit),
+        **write_strategy(prover, position, winner, moves, win.by_threats, limit),
     }
 
 
-def refutation_document(bench: "Workbench", condition: tree.Condition) -> Document:
+def refutation_document(lowering: Lowering, condition: tree.Condition, clock: Clock) -> Document:
     """The CNF of a query that nothing matches, and a DRAT proof of that."""
     from ttt_logic.logic.export import refutation
 
-    query = bench.show(condition)
-    found = refutation(bench.lowering, bench.lowering.lower(condition), query, bench.clock)
+    query = show(condition, lowering.game)
+    found = refutation(lowering, lowering.lower(condition), query, clock)
     if isinstance(found, Position):
         raise Disagreement(f"'{found}' matches '{query}', though none was found. This is a bug in ttt_logic.")
     cnf, drat = found
-    game = bench.game
+    game = lowering.game
     return {
         "format": FORMAT,
         "kind": "refutation",
@@ -126,6 +104,18 @@ def refutation_document(bench: "Workbench", condition: tree.Condition) -> Docume
         "cnf": cnf,
         "drat": drat,
     }
+
+
+def write_refutation(
+    path: StrPath | None, lowering: Lowering, condition: tree.Condition, clock: Clock
+) -> str | None:
+    """Write the proof that nothing matches, if one was asked for, or say why it is missing."""
+    try:
+        if path is not None:
+            write_proof(path, refutation_document(lowering, condition, clock))
+    except (OutOfTime, LimitError) as error:
+        return why_no_proof(error)
+    return None
 
 
 Field = Callable[[str, type], Any]
@@ -190,7 +180,6 @@ def _follow(claim: Claim, text: str, field: Field, clock: Clock) -> ProofCheck:
 def _check_refutation(field: Field, clock: Clock) -> ProofCheck:
     """The file's CNF counts only if the query is encoded to the same again."""
     from ttt_logic.logic.export import dimacs, refutation
-    from ttt_logic.logic.lowering import Lowering
 
     game = parse_game(field("game", str), field("first", str))
     condition = parse_condition(field("query", str), game)

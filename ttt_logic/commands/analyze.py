@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ttt_logic.certify.confirm import Confirmer, key_claims
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
@@ -15,8 +15,10 @@ from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.solution.composition import Solution, compose
 from ttt_logic.solution.history import move_order, why_impossible
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import OutOfTime
+from ttt_logic.support.policy import SMALL_CELLS
 
 Value = Literal["win", "draw", "over", "unknown"]
 
@@ -74,6 +76,7 @@ class Interrupted(KeyboardInterrupt):
         self.analysis = analysis
 
 
+@typed
 def analyze(
     position: str | Position,
     *,
@@ -91,7 +94,7 @@ def analyze(
     ('X', 3, (3, 6, 8))
     """
     board = parse_position(position, game, first)
-    work = _Work(Workbench(board.game, engine, solver, Clock(timeout), check), board)
+    work = _Work(Engines(board.game, Clock(timeout), engine, solver), board, check)
     try:
         work.run()
     except KeyboardInterrupt:
@@ -100,13 +103,15 @@ def analyze(
 
 
 class _Work:
-    def __init__(self, bench: Workbench, position: Position) -> None:
-        self._bench, self._position = bench, position
-        self._analyst = Analyst(bench.engine_for_positions())
-        self.analysis = Analysis(position, self._analyst.engine.name, timing=bench.timing)
+    def __init__(self, engines: Engines, position: Position, check: bool) -> None:
+        self._clock, self._position = engines.clock, position
+        self._analyst = Analyst(engines.for_positions())
+        self._confirmer = Confirmer(engines, self._analyst.engine.name, check)
+        self.analysis = Analysis(position, self._analyst.engine.name, timing=self._clock.timing)
         self.analysis.moves = [MoveValue(cell) for cell in position.moves()]
-        self.analysis.impossible_because = why_impossible(position)
-        self.analysis.move_order = None if self.analysis.impossible_because else tuple(move_order(position))
+        with suppress(OutOfTime), self._clock.limited_to(self._clock.remaining / 4):
+            self.analysis.impossible_because = reason = why_impossible(position, self._clock)
+            self.analysis.move_order = None if reason else tuple(move_order(position, self._clock))
 
     def run(self) -> None:
         """Each stage has a share of the time, so that a hard one leaves some for the next."""
@@ -116,7 +121,7 @@ class _Work:
             return
         stages = [(self._forcing_win, 0.2), (self._value, 0.5), (self._solution, 0.6), (self._moves, 0.8)]
         unfinished = []
-        with self._bench.timed("search"):
+        with self._clock.timed("search"):
             for stage, share in stages:
                 try:
                     with self._share(share):
@@ -129,13 +134,15 @@ class _Work:
 
     @contextmanager
     def _share(self, share: float) -> Iterator[None]:
-        with self._bench.clock.limited_to(self._bench.clock.remaining * share):
+        with self._clock.limited_to(self._clock.remaining * share):
             yield
 
     def _forcing_win(self) -> None:
         """On a large board a win by threats is found long before its true depth is."""
         analysis, game = self.analysis, self._position.game
-        for player in PLAYERS if game.cells > 16 and not game.misere and analysis.engine == "prover" else ():
+        if game.cells <= SMALL_CELLS or not game.completing_wins or analysis.engine != "prover":
+            return
+        for player in PLAYERS:
             if task := self._analyst.fastest(self._position, player, by_threats=True):
                 analysis.value, analysis.winner, analysis.wins_within = "win", player, task.depth
                 analysis.line = tuple(self._analyst.line(self._position, task))
@@ -174,7 +181,7 @@ class _Work:
         alike: dict[Position, list[MoveValue]] = {}
         for move in analysis.moves:
             if move.value == "unknown":
-                self._bench.clock.check()
+                self._clock.check()
                 alike.setdefault(canonical(position.after(move.cell)), []).append(move)
         # A side that the position's value rules out need not be asked about.
         players = [other(position.turn)] + [position.turn] * (
@@ -209,7 +216,7 @@ class _Work:
             )
         if analysis.keys:
             claims += key_claims(position.game, analysis.keys)
-        for move in analysis.moves if position.game.cells <= 16 else ():
+        for move in analysis.moves if position.game.cells <= SMALL_CELLS else ():
             if move.value != "unknown" and not position.after(move.cell).is_over:
                 left = (move.depth or 0) - (move.winner == position.turn)
                 claims.append(
@@ -217,5 +224,5 @@ class _Work:
                         move.cell, tree.Wins(move.winner, left, True) if move.winner else tree.Word("draw")
                     )
                 )
-        found = Confirmer(self._bench, analysis.engine).position(position, claims)
+        found = self._confirmer.position(position, claims)
         analysis.checked_by, analysis.unchecked = found.checked_by, found.unchecked

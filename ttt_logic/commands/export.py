@@ -2,20 +2,24 @@
 
 from dataclasses import replace
 
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.parsing import parse_in_time
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
+from ttt_logic.logic.lowering import Lowering
 from ttt_logic.query import tree
+from ttt_logic.query.printer import show
 from ttt_logic.query.rewrite import conjoin
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, LimitError, quoted
 
 FORMATS = ("dimacs", "smt2", "qdimacs")
 
 
+@typed
 def export(
     condition: str,
     format: str,
@@ -38,17 +42,15 @@ def export(
     if format not in FORMATS:
         raise InputError(f"unknown format {quoted(format)}: choose dimacs, smt2 or qdimacs")
     start = None if position is None else parse_position(position, game, first)
-    bench = Workbench(start.game if start else parse_game(game or "3x3", first), clock=Clock(timeout))
-    query = bench.parse(condition)
+    rules, clock = start.game if start else parse_game(game or "3x3", first), Clock(timeout)
+    query = parse_in_time(condition, lowering := Lowering(rules, clock), clock)
     if format == "qdimacs":
-        return bench.clock.abandoning(
-            lambda: _qdimacs(start or Position.start(bench.game), query, bench.show(query))
-        )
+        return clock.abandoning(lambda: _qdimacs(start or Position.start(rules), query, show(query, rules)))
     if start:
-        marks = "".join(start[cell] or "." for cell in range(bench.game.cells))
+        marks = "".join(start[cell] or "." for cell in range(rules.cells))
         query = conjoin(tree.Matches(marks), tree.Turn(start.turn), query)
     write = formats.dimacs if format == "dimacs" else formats.smt2
-    return write(bench.lowering, bench.lowering.lower(query), bench.show(query), bench.clock)
+    return write(lowering, lowering.lower(query), show(query, rules), clock)
 
 
 def _qdimacs(position: Position, win: tree.Condition, text: str) -> str:

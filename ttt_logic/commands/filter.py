@@ -1,34 +1,29 @@
 """`filter`: a query over a collection of positions, as it is read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
+from ttt_logic.engines.parsing import parse_in_time
 from ttt_logic.finding.finishing import Finisher
 from ttt_logic.finding.results import Result
-from ttt_logic.formats.collection import BadRow, Entry, read_collection
+from ttt_logic.finding.sources import Positions, Skipped, entries_of
+from ttt_logic.formats.collection import BadRow, Entry
 from ttt_logic.game.rules import Game
 from ttt_logic.query import tree
 from ttt_logic.query.parser import require_syntax
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, OutOfTime
-from ttt_logic.support.files import StrPath
+from ttt_logic.support.policy import TINY_CELLS
 
 _GAMES_KEPT, _ROWS_BETWEEN_FORGETTING = 8, 200
 
 
-@dataclass(frozen=True)
-class Skipped:
-    """A row that could not be read or, if `unknown`, could not be judged in the time given to each."""
-
-    line: int
-    message: str
-    unknown: bool = False
-
-
+@typed
 def filter_positions(
     condition: str,
-    path: StrPath,
+    path: Positions,
     *,
     game: str | Game | None = None,
     first: str | None = None,
@@ -38,11 +33,11 @@ def filter_positions(
     timeout: float | None = None,
     check: bool = True,
 ) -> Iterator[Result | Skipped]:
-    """The file's positions where the condition holds. `each` is the most seconds to spend on one.
+    """The positions where the condition holds. `each` is the most seconds to spend on one.
 
-    >>> boards = getfixture("tmp_path") / "boards.txt"
-    >>> _ = boards.write_text("028\\n04\\nnonsense\\n")
-    >>> hit, skipped = filter_positions("O wins", boards)
+    `path` is a file, or an iterable of positions, results or position texts, whose items count as lines.
+
+    >>> hit, skipped = filter_positions("O wins", ["028", "04", "nonsense"])
     >>> str(hit.position), hit.source, skipped.line
     ('O.X/.../..O X', {'line': 1}, 3)
     """
@@ -50,14 +45,14 @@ def filter_positions(
     clock = Clock(timeout)
     Clock(each)  # to refuse a bad value at once
     sieves: dict[Game, _Sieve] = {}
-    for entry in read_collection(path, game, first):
+    for entry in entries_of(path, game, first):
         clock.check()
         if isinstance(entry, BadRow):
             yield Skipped(entry.line, entry.message)
             continue
         if (rules := entry.position.game) not in sieves:
             try:
-                sieve = _Sieve(Workbench(rules, engine, solver, clock, check), condition)
+                sieve = _Sieve(Engines(rules, clock, engine, solver), condition, check)
             except InputError as error:
                 if not sieves:
                     raise
@@ -75,19 +70,20 @@ def filter_positions(
 
 
 class _Sieve:
-    def __init__(self, bench: Workbench, condition: str) -> None:
-        self._bench, self._query, self._engine = bench, bench.parse(condition), bench.engine_for_positions()
-        self._finisher = Finisher(bench, self._engine.name, condition.strip())
+    def __init__(self, engines: Engines, condition: str, check: bool) -> None:
+        self._query = parse_in_time(condition, engines.lowering, engines.clock)
+        self._engines, self._engine = engines, engines.for_positions()
+        self._finisher = Finisher(engines, self._engine.name, condition.strip(), check)
         self._rows = 0
 
     def judge(self, entry: Entry) -> Result | None:
         self._rows += 1
         # On 3x3 the tables stop growing by themselves.
-        if self._rows % _ROWS_BETWEEN_FORGETTING == 0 and self._bench.game.cells > 9:
-            self._bench.judge.forget()
-            self._bench.meaning.forget()
+        if self._rows % _ROWS_BETWEEN_FORGETTING == 0 and self._engines.game.cells > TINY_CELLS:
+            self._engines.prover.judge.forget()
+            self._engines.enumerator.meaning.forget()
         if not self._engine.holds(self._query, entry.position):
-            if self._bench.game.cells <= 9:
+            if self._engines.game.cells <= TINY_CELLS:
                 self._finisher.confirmer.position(entry.position, [tree.Not(self._query)])
             return None
         places = {"line": entry.line, "game": entry.game_number, "move": entry.move_number}

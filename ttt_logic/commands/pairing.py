@@ -6,11 +6,12 @@ from functools import reduce
 from itertools import combinations, product
 from operator import or_
 
-from ttt_logic.game.rules import Game
+from ttt_logic.certify.pairings import Point, confirm_pairs, confirm_tile
+from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.game.spec import parse_game
-from ttt_logic.reference.pairings import Point, pairs_cover, pairs_cover_plane
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime
+from ttt_logic.support.errors import InputError, LimitError, OutOfTime
 from ttt_logic.support.limits import MAX_CELLS
 
 _DIRECTIONS = ((1, 0), (0, 1), (1, 1), (1, -1))
@@ -32,8 +33,9 @@ class Pairing:
     checked_by: tuple[str, ...] = ()
 
 
+@typed
 def pairing(*, game: str | Game = "3x3", plane: int | None = None, timeout: float | None = None) -> Pairing:
-    """Find disjoint pairs of cells with one in every line; with `plane`, on the unbounded board.
+    """Find disjoint pairs of cells, one in every line of either player; with `plane`, on an unbounded board.
 
     >>> len(pairing(game="5x5").pairs), pairing(game="3x3").pairs, pairing(plane=9).period
     (12, None, 8)
@@ -45,25 +47,25 @@ def pairing(*, game: str | Game = "3x3", plane: int | None = None, timeout: floa
 def _on_board(game: Game, clock: Clock) -> Pairing:
     from ttt_logic.logic.pairs import choose_pairs
 
+    lines = list(dict.fromkeys(line for mark in PLAYERS for line in game.lines_of(mark)))
     # Sets of lines are masks, since long lines hold millions of pairs between them.
     through = [0] * game.cells
-    for number, line in enumerate(game.lines):
+    for number, line in enumerate(lines):
         for cell in line:
             through[cell] |= 1 << number
     # Counting settles at once what would be a pigeonhole formula for SAT.
     most = sum(_most_shared(through, cell, clock) for cell in range(game.cells)) // 2
-    if most < len(game.lines):
-        reason = f"disjoint pairs can lie on at most {most} of the {len(game.lines)} lines"
+    if most < len(lines):
+        reason = f"disjoint pairs can lie on at most {most} of the {len(lines)} lines"
         return Pairing(None, reason=reason)
+    if any(len(line) == 1 for line in lines):
+        return Pairing(None, reason="a line of one cell holds no pair")
     cells = {(a, b): (a, b) for a, b in combinations(range(game.cells), 2) if through[a] & through[b]}
-    pairs = choose_pairs((combinations(line, 2) for line in game.lines), cells, clock)
+    pairs = choose_pairs((combinations(line, 2) for line in lines), cells, clock)
     if pairs is None:
         return Pairing(None, reason="the SAT solver has ruled out every choice of pairs")
     pairs = _needed(pairs, through)
-    if not pairs_cover(pairs, game.lines):
-        raise Disagreement(
-            f"the pairing that SAT found for {game} fails its check. This is a bug in ttt_logic."
-        )
+    confirm_pairs(pairs, lines, game.name)
     return Pairing(tuple(pairs), checked_by=("certificate",))
 
 
@@ -114,10 +116,7 @@ def _tile(run: int, period: int, clock: Clock) -> Pairing | None:
     cells = {(point, step): (point, along(point, step, 1)) for point, step in starts}
     if (chosen := choose_pairs(lines, cells, clock)) is None:
         return None
-    if not pairs_cover_plane([((x, y), (x + dx, y + dy)) for (x, y), (dx, dy) in chosen], period, run):
-        raise Disagreement(
-            f"the pairing that SAT found for {run} in a row fails its check. This is a bug in ttt_logic."
-        )
+    confirm_tile([((x, y), (x + dx, y + dy)) for (x, y), (dx, dy) in chosen], period, run)
     ends = [(point, along(point, step, 1)) for point, step in chosen]
     pairs = tuple((y * period + x, v * period + u) for (x, y), (u, v) in ends)
     return Pairing(pairs, period, tuple(step for _, step in chosen), checked_by=("certificate",))

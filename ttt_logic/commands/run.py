@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from ttt_logic.commands.analyze import analyze
-from ttt_logic.commands.count import count, count_by, prove
-from ttt_logic.commands.outcomes import openings, outcomes
+from ttt_logic.commands.count import count, count_by
+from ttt_logic.commands.openings import openings
+from ttt_logic.commands.outcomes import outcomes
 from ttt_logic.commands.pairing import pairing
+from ttt_logic.commands.prove import prove
 from ttt_logic.commands.search import search
 from ttt_logic.commands.solve import solve
 from ttt_logic.commands.verify import verify
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.query.script import COMMANDS, Statement, parse_script
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, OutOfTime
 from ttt_logic.support.files import StrPath, read_text
@@ -41,6 +44,7 @@ class Step:
     warnings: list[str] = field(default_factory=list, repr=False)
 
 
+@typed
 def run(
     path: StrPath,
     *,
@@ -52,9 +56,10 @@ def run(
 ) -> Iterator[Step]:
     """Read a query file, and then run its statements one by one. `timeout` is for the whole file.
 
-    >>> file = getfixture("tmp_path") / "legal.ttt"
-    >>> _ = file.write_text("count reachable\\nexpect 5477\\n")
-    >>> [step.failures for step in run(file)]
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "legal.ttt").write_text("count reachable\\nexpect 5477\\n")
+    ...     [step.failures for step in run(f"{folder}/legal.ttt")]
     [['count is 5478, not 5477']]
     """
     clock = Clock(timeout)

@@ -1,43 +1,86 @@
-"""`search`, as the public sees it."""
+"""`search`: choose an engine, optimise if asked, and confirm and store each result as it comes."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 
-from ttt_logic.engines.interface import Request
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.certify.proofs import write_refutation
+from ttt_logic.engines.choose import Engines, engine_for_proof
+from ttt_logic.engines.interface import Engine
+from ttt_logic.engines.parsing import parse_in_time
+from ttt_logic.finding.conflict import minimal_conflict
+from ttt_logic.finding.finder import Finder
+from ttt_logic.finding.finishing import Find, Finisher
 from ttt_logic.finding.objective import Measure
-from ttt_logic.finding.results import Result
-from ttt_logic.finding.run import Outputs, Run
-from ttt_logic.finding.workers import Crew
+from ttt_logic.finding.optimise import Optimiser, names_of, parse_objectives, values_of
+from ttt_logic.finding.results import Result, ResultFile
+from ttt_logic.finding.store import Store
+from ttt_logic.finding.variety import varied
+from ttt_logic.finding.workers import Pool
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
-from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import InputError, quoted
-from ttt_logic.support.files import StrPath, require_writable
+from ttt_logic.hunt.request import Effort, Request
+from ttt_logic.query import tree
+from ttt_logic.query.printer import show
+from ttt_logic.query.rewrite import conjuncts
+from ttt_logic.solution.analyst import Analyst
+from ttt_logic.support.arguments import typed
+from ttt_logic.support.clock import Clock, Timing
+from ttt_logic.support.errors import InputError, OutOfTime, ProofMissing
+from ttt_logic.support.files import StrPath, make_folder, require_writable
+from ttt_logic.support.policy import MANY_RESULTS, SMALL_CELLS, TINY_CELLS
+
+_SECONDS_TO_CHECK_THE_BEST = 2.0
+
+
+@dataclass
+class Summary:
+    """How a search stands. It may be read while the search runs.
+
+    `kept` results were already in the output file. `complete` means that no further match exists, and
+    `checked_by` is what confirmed that. If nothing matches, `conflict` has the conditions to blame.
+    """
+
+    engine: str = ""
+    found: int = 0
+    kept: int = 0
+    best: int | None = None
+    complete: bool = False
+    checked_by: tuple[str, ...] = ()
+    conflict: list[str] = field(default_factory=list)
+    effort: Effort = field(default_factory=Effort)
+    timing: Timing = field(default_factory=Timing)
+    notes: list[str] = field(default_factory=list)
 
 
 class Search:
     """The results of `search`, found as they are asked for. It can be read once."""
 
-    def __init__(self, run: Run) -> None:
-        self.summary = run.summary
-        self._bench, self._results = run.bench, run.results()
+    summary: Summary
+
+    def __init__(self, results: Generator[Result, None, None], summary: Summary, clock: Clock) -> None:
+        self._results, self.summary, self._clock = results, summary, clock
 
     def __iter__(self) -> "Search":
         return self
 
     def __next__(self) -> Result:
-        self._bench.clock.resume()
+        self._clock.resume()
         try:
-            with self._bench.timed("search"):
+            with self._clock.timed("search"):
                 return next(self._results)
         finally:
-            self._bench.clock.pause()  # the reader's time is not the search's
+            self._clock.pause()  # the reader's time is not the search's
 
     def close(self) -> None:
         """Stop early, and let any workers go."""
         self._results.close()
 
 
+@typed
 def search(
     condition: str,
     *,
@@ -45,7 +88,7 @@ def search(
     first: str | None = None,
     limit: int | None = 10,
     distinct: bool = False,
-    seed: int = 0,
+    seed: int | None = 0,
     minimize: str | None = None,
     maximize: str | None = None,
     objectives: Sequence[str] = (),
@@ -58,6 +101,7 @@ def search(
     cluster: str | None = None,
     timeout: float | None = None,
     check: bool = True,
+    where: Callable[[Result], object] | None = None,
 ) -> Search:
     """Find positions where the condition holds; with `limit=None`, all of them.
 
@@ -66,39 +110,126 @@ def search(
     strategy, and `proof` a file for the DRAT proof if nothing matches. When time runs out, or a proof could
     not be written, reading raises `OutOfTime` after the last result that was found.
 
+    `where` is a test of your own, called in this process with each `Result`. The limit, `distinct` and the
+    objectives then range over the matches that pass it.
+
     >>> puzzles = search("impossible and turn = O and O wins in 3 and keys = 1", distinct=True)
     >>> [(result.depth, result.checked_by) for result in puzzles][0], puzzles.summary.found
     ((3, ('enumerator',)), 5)
+    >>> next(search("O wins in 3", where=lambda result: result.keys == (4,))).keys
+    (4,)
     """
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be at least 1, not {limit}")
-    if minimize is not None and maximize is not None:
-        raise InputError("give minimize or maximize, not both; objectives=[...] takes several, in order")
-    bench = Workbench(parse_game(game, first), engine_for_proof(engine, proof), solver, Clock(timeout), check)
-    request = Request(bench.parse(condition), seed, distinct, limit is None)
-    wanted = [("minimize", minimize), ("maximize", maximize), *map(_objective, objectives)]
-    measures = [Measure.parse(bench, option, number) for option, number in wanted if number is not None]
+    rules, clock, text = parse_game(game, first), Clock(timeout), condition.strip()
+    engines = Engines(rules, clock, engine_for_proof(engine, proof), solver)
+    query = parse_in_time(condition, engines.lowering, clock)
+    measures = parse_objectives(rules, minimize, maximize, objectives)
+    for measure in measures:
+        query = measure.defined(query)
+    if where is not None and measures and output is not None:
+        raise InputError(
+            "a result file cannot record `where`, so it would call the best that passes the query's optimum; "
+            "leave out `output`, and write the results yourself"
+        )
     if proof is not None:
         require_writable(proof, output)
-    outputs = Outputs(output, proofs, proof)
-    return Search(Run(bench, condition.strip(), request, limit, measures, Crew(jobs, cluster), outputs))
+    request = Request(query, random.getrandbits(32) if seed is None else seed, distinct, limit is None)
+    pool, folder = Pool(jobs, cluster), _proof_folder(proofs, query)
+    file = None if output is None else ResultFile(output, rules, text, names_of(measures, rules))
+    store = Store(limit, file, folder)
+    summary = Summary(kept=len(store.given), effort=request.effort, timing=clock.timing, notes=engines.notes)
+    if folder and any("proof" not in record for record in store.kept.values()):
+        summary.notes.append("Results that were already in the file get no proof; verify --proof writes one.")
 
-
-def _objective(text: str) -> tuple[str, str]:
-    option, _, number = str(text).strip().partition(" ")
-    if option.lower() not in ("minimize", "maximize"):
-        raise InputError(
-            f"objectives is a list of texts such as 'minimize stones', and has {quoted(str(text))}"
+    def finds() -> Generator[Find, None, None]:
+        """The search itself. It is not resumed once the store is full."""
+        chosen = _choose_engine(engines, query, measures, limit)
+        summary.engine = chosen.name
+        finder = Finder(
+            engines, chosen, Finisher(engines, chosen.name, text, check, bool(folder)), pool, where
         )
-    return option.lower(), number
+        optimiser = Optimiser(measures, request, finder, Analyst(engines.prover))
+        values: list[int] = []
+        if measures and (best := (yield from _optimum(optimiser, store, summary, clock))):
+            values = values_of(best.result)
+            if request.identity(best.result.position) not in map(request.identity, store.given):
+                yield optimiser.labelled(optimiser.confirmed(best), values, optimal=True)
+        wanted = optimiser.holding(values)
+        if values or not measures:
+            rest = replace(request, condition=wanted, skip=list(store.given))
+            with closing(
+                finder.finds(rest, partial(optimiser.labelled, values=values, optimal=True))
+            ) as found:
+                yield from found if limit is None else varied(found)
+        summary.checked_by, summary.complete = finder.nothing_else(wanted, store.given, distinct), True
+        if not store.given and not finder.passed_over:
+            store.missing_proof = write_refutation(proof, engines.lowering, wanted, clock)
+            _blame(chosen, wanted, rules, summary, clock)
+        elif not store.given and proof is not None:
+            store.missing_proof = "the query has matches, and no proof can cover their rejection by `where`"
+
+    return Search(_stored(finds(), store, pool, summary), summary, clock)
 
 
-def engine_for_proof(engine: str, proof: StrPath | None) -> str:
-    if proof is None:
-        return engine
-    require_writable(proof)
-    if engine not in ("auto", "sat"):
+def _proof_folder(proofs: StrPath | None, query: tree.Condition) -> Path | None:
+    if proofs is None:
+        return None
+    if not any(isinstance(part, tree.Wins) for part in conjuncts(query)):
         raise InputError(
-            f"--proof writes a DRAT proof, which the {engine} engine cannot give; use --engine sat"
+            "--proofs writes winning strategies, so the query must state a win, such as 'O wins in 3'"
         )
-    return "sat"
+    make_folder(Path(proofs))
+    return Path(proofs)
+
+
+def _choose_engine(
+    engines: Engines, query: tree.Condition, measures: list[Measure], limit: int | None
+) -> Engine:
+    cells = engines.game.cells
+    many = limit is None or limit > MANY_RESULTS or (measures and cells > TINY_CELLS)
+    for measure in measures:
+        query = measure.hardest(query)
+    return engines.for_job("all" if many and cells <= SMALL_CELLS else "some", query)
+
+
+def _optimum(
+    optimiser: Optimiser, store: Store, summary: Summary, clock: Clock
+) -> Generator[Find, None, Find | None]:
+    """Return the optimum. If stopped on the way, yield the best so far and then stop."""
+    try:
+        for better in optimiser.improvements(store.kept):
+            summary.best = better.result.value
+    except (OutOfTime, KeyboardInterrupt) as stop:
+        if (best := optimiser.best) and best.result.position not in store.kept:
+            if isinstance(stop, OutOfTime):
+                with clock.limited_to(_SECONDS_TO_CHECK_THE_BEST), suppress(OutOfTime):
+                    best = optimiser.confirmed(best)
+            yield best
+        raise
+    summary.checked_by = optimiser.checked_by
+    return optimiser.best
+
+
+def _blame(engine: Engine, query: tree.Condition, game: Game, summary: Summary, clock: Clock) -> None:
+    conflict, minimal = minimal_conflict(engine, query, clock)
+    summary.conflict = [show(part, game) for part in conflict]
+    if not minimal:
+        summary.notes.append("Some of these conditions may not be needed for the conflict.")
+
+
+def _stored(
+    finds: Generator[Find, None, None], store: Store, pool: Pool, summary: Summary
+) -> Generator[Result, None, None]:
+    """Store each find before the reader sees it, up to the limit."""
+    with ExitStack() as held:
+        for close in (store.close, pool.close, finds.close):
+            held.callback(close)
+        while not store.is_full and (find := next(finds, None)):
+            result = store.add(find)
+            summary.found += 1
+            if store.is_full:
+                held.close()  # a reader that has enough may never ask again
+            yield result
+    if store.missing_proof:
+        raise ProofMissing(store.missing_proof)

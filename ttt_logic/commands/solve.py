@@ -9,6 +9,7 @@ from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.prover.position import Prover
 from ttt_logic.prover.strategy import NormalStrategy
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime, why_no_proof
 from ttt_logic.support.files import StrPath, read_text, require_writable
@@ -33,6 +34,7 @@ class Solved:
     proof_missing: str | None = None
 
 
+@typed
 def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None = None) -> Solved:
     """Decide a `.pg` file. If Black wins, `proof` gets the strategy, after the checker has accepted it."""
     clock, timing, text = Clock(timeout), Timing(), read_text(path, _LARGEST_FILE)

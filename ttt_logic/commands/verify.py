@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 
 from ttt_logic.certify.confirm import Confirmer
 from ttt_logic.certify.proofs import write_proof
-from ttt_logic.commands.count import known
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
+from ttt_logic.engines.interface import Engine
+from ttt_logic.engines.parsing import parse_in_time
+from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts, negate
 from ttt_logic.solution.explaining import Explainer
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
-from ttt_logic.support.errors import InputError, OutOfTime
+from ttt_logic.support.errors import InputError, OutOfTime, known
 from ttt_logic.support.files import StrPath, require_writable
 
 _SECONDS_TO_EXPLAIN = 3.0
@@ -41,6 +44,7 @@ class Verdict:
         return known(self.holds)
 
 
+@typed
 def verify(
     position: str | Position,
     condition: str,
@@ -60,29 +64,32 @@ def verify(
     (True, ('O wins in 2: 4 6 3 7.',))
     """
     board = parse_position(position, game, first)
-    bench = Workbench(board.game, engine, solver, Clock(timeout), check)
-    claim = bench.parse(condition)
+    clock = Clock(timeout)
+    engines = Engines(board.game, clock, engine, solver)
+    claim = parse_in_time(condition, engines.lowering, clock)
     if proof is not None:
         require_writable(proof)
         if not any(isinstance(part, tree.Wins) for part in conjuncts(claim)):
             raise InputError(
                 "--proof writes a winning strategy, so the claim must state a win, such as 'O wins in 3'"
             )
-    chosen = bench.engine_for_positions()
+    chosen = engines.for_positions()
     try:
-        with bench.timed("search"):
+        with clock.timed("search"):
             holds = chosen.holds(claim, board)
-            blamed = claim if holds else _blamed(bench, claim, board, chosen.name)
-        found = Confirmer(bench, chosen.name).position(
+            blamed = claim if holds else _blamed(chosen, claim, board)
+        found = Confirmer(engines, chosen.name, check).position(
             board, [claim if holds else negate(blamed)], holds and proof is not None
         )
     except OutOfTime:
-        return Verdict(None, board, chosen.name, reasons=_progress(bench, claim, board), timing=bench.timing)
+        return Verdict(
+            None, board, chosen.name, reasons=_progress(engines.prover, claim, board), timing=clock.timing
+        )
     if proof is not None and found.proof and not found.proof_missing:
         write_proof(proof, found.proof)
     reasons: list[str] = []
-    with bench.clock.limited_to(min(bench.clock.remaining, _SECONDS_TO_EXPLAIN)), suppress(OutOfTime):
-        for reason in Explainer(bench).why(blamed, board, holds):
+    with clock.limited_to(min(clock.remaining, _SECONDS_TO_EXPLAIN)), suppress(OutOfTime):
+        for reason in Explainer(engines.prover).why(blamed, board, holds):
             reasons += [reason] * (reason not in reasons)
             if len(reasons) == _MOST_REASONS:
                 break
@@ -93,26 +100,24 @@ def verify(
         found.checked_by,
         found.unchecked,
         tuple(reasons),
-        bench.timing,
+        clock.timing,
         found.proof_missing,
     )
 
 
-def _blamed(bench: Workbench, claim: tree.Condition, position: Position, engine: str) -> tree.Condition:
+def _blamed(engine: Engine, claim: tree.Condition, position: Position) -> tree.Condition:
     """The conjunct that makes a claim false."""
     parts = conjuncts(claim)
     if len(parts) == 1:
         return claim
-    if engine == "prover":
-        return Explainer(bench).deciding_part(tuple(parts), position, False)
+    if isinstance(engine, ProverEngine):
+        return Explainer(engine).deciding_part(tuple(parts), position, False)
     # Each is asked with those before it, which may tell the engine the depth.
     sizes = range(1, len(parts) + 1)
-    return next(
-        parts[n - 1] for n in sizes if not bench.engine(engine).holds(tree.And(tuple(parts[:n])), position)
-    )
+    return next(parts[n - 1] for n in sizes if not engine.holds(tree.And(tuple(parts[:n])), position))
 
 
-def _progress(bench: Workbench, claim: tree.Condition, position: Position) -> tuple[str, ...]:
+def _progress(engine: ProverEngine, claim: tree.Condition, position: Position) -> tuple[str, ...]:
     """How far the prover came with the wins that the claim asks about."""
     named = {
         (tree.player_named(part.who, position.turn), part.by_threats)
@@ -121,7 +126,7 @@ def _progress(bench: Workbench, claim: tree.Condition, position: Position) -> tu
     }
     reasons = []
     for player, by_threats in sorted(named or {(player, False) for player in PLAYERS}):
-        fails, wins = bench.judge.prover.known(position, player, by_threats)
+        fails, wins = engine.judge.prover.known(position, player, by_threats)
         how = " by threats" * by_threats
         reasons += [f"{player} has no win{how} within {min(fails, position.game.cells)}."] * (fails > 0)
         reasons += [f"{player} wins{how} within {wins}."] * (wins is not None)

@@ -1,15 +1,18 @@
 """Why nothing matches: a minimal set of the query's conditions that cannot hold together."""
 
-from ttt_logic.engines.interface import Engine, Request
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.interface import Engine
+from ttt_logic.hunt.request import Request
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjoin, conjuncts
+from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError, OutOfTime
 
 _LEAST_SECONDS = 10.0
 
 
-def minimal_conflict(bench: Workbench, engine: Engine, condition: tree.Condition) -> tuple[list[str], bool]:
+def minimal_conflict(
+    engine: Engine, condition: tree.Condition, clock: Clock
+) -> tuple[list[tree.Condition], bool]:
     """The conditions, and whether each was shown to be needed. Halves go first, then single conditions."""
     core = list(dict.fromkeys(conjuncts(condition)))
     minimal = True
@@ -23,7 +26,7 @@ def minimal_conflict(bench: Workbench, engine: Engine, condition: tree.Condition
             minimal = False
             return False
 
-    with bench.clock.limited_to(min(bench.clock.remaining, max(_LEAST_SECONDS, bench.clock.elapsed))):
+    with clock.limited_to(min(clock.remaining, max(_LEAST_SECONDS, clock.elapsed))):
         try:
             size = len(core)
             while size > 1:
@@ -33,4 +36,4 @@ def minimal_conflict(bench: Workbench, engine: Engine, condition: tree.Condition
                     core = rest if rest and conflicts(rest) else core
         except OutOfTime:
             minimal = False
-    return [bench.show(part) for part in core], minimal
+    return core, minimal

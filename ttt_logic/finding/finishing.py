@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ttt_logic.certify.confirm import Confirmer, key_claims
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
 from ttt_logic.finding.results import Result
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.goal import goals_of
 from ttt_logic.query import tree
+from ttt_logic.query.printer import show
 from ttt_logic.solution.analyst import Analyst, Task
 
 
@@ -20,17 +21,19 @@ class Find:
 
 
 class Finisher:
-    def __init__(self, bench: Workbench, engine: str, query: str, wants_proof: bool = False) -> None:
-        self._bench, self._engine, self._query, self._wants_proof = bench, engine, query, wants_proof
-        self._analyst = Analyst(bench.engine("enumerator" if engine == "enumerator" else "prover"))
-        self.confirmer = Confirmer(bench, engine)
+    def __init__(
+        self, engines: Engines, engine: str, query: str, check: bool, wants_proof: bool = False
+    ) -> None:
+        self._engine, self.query, self.wants_proof = engine, query, wants_proof
+        self._analyst = Analyst(engines.enumerator if engine == "enumerator" else engines.prover)
+        self.confirmer = Confirmer(engines, engine, check)
 
     def finish(self, position: Position, condition: tree.Condition) -> Find:
         return self.confirmed(self.solved(position, condition), condition)
 
     def solved(self, position: Position, condition: tree.Condition) -> Result:
         """The result, with its solution if the condition fixes a depth, and with nothing checked yet."""
-        result = Result(position, self._query, self._engine, unchecked=(self._bench.show(condition),))
+        result = Result(position, self.query, self._engine, unchecked=(show(condition, position.game),))
         task = fixed_task(condition, position)
         # Where the win is not there, an engine has erred, and the confirmation is about to say so.
         if task is None or self._analyst.fastest(position, task.winner, task.by_threats, task.depth) != task:
@@ -41,17 +44,17 @@ class Finisher:
     def confirmed(self, result: Result, condition: tree.Condition) -> Find:
         claims = [condition]
         if result.keys:
-            claims += key_claims(self._bench.game, result.keys, bool(result.by_threats))
-        found = self.confirmer.position(result.position, claims, self._wants_proof)
+            claims += key_claims(result.position.game, result.keys, bool(result.by_threats))
+        found = self.confirmer.position(result.position, claims, self.wants_proof)
         confirmed = replace(result, checked_by=found.checked_by, unchecked=found.unchecked)
-        return Find(confirmed, found.proof if self._wants_proof else None, found.proof_missing)
+        return Find(confirmed, found.proof if self.wants_proof else None, found.proof_missing)
 
 
 def fixed_task(condition: tree.Condition, position: Position) -> Task | None:
     """The win that the condition pins to one depth, if it does."""
     game = position.game
     for goal in goals_of(condition, position.turn, (game.cells + 1) // 2):
-        depths = [depth for depth in goal.depths if depth or game.misere]
+        depths = [depth for depth in goal.depths if depth or not game.completing_wins]
         if goal.required and len(depths) == 1:
             return Task(goal.player, depths[0], goal.by_threats)
     return None

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ttt_logic.engines.workbench import Workbench
 from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
 from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_measure
 from ttt_logic.query.rewrite import compared, conjoin, value_range
@@ -20,9 +20,9 @@ class Measure:
     values: range
 
     @classmethod
-    def parse(cls, bench: Workbench, option: str, text: str) -> "Measure":
-        number = parse_measure(Source(text, f"--{option}"), bench.game)
-        return cls(option, number, value_range(number, bench.game.cells))
+    def parse(cls, game: Game, option: str, text: str) -> "Measure":
+        number = parse_measure(Source(text, f"--{option}"), game)
+        return cls(option, number, value_range(number, game.cells))
 
     def defined(self, condition: tree.Condition) -> tree.Condition:
         """The condition, where the number has a value: a depth needs a win."""

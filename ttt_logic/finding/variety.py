@@ -6,6 +6,7 @@ from ttt_logic.finding.finishing import Find
 from ttt_logic.finding.results import Result
 from ttt_logic.game.symmetry import symmetries
 from ttt_logic.support.errors import OutOfTime
+from ttt_logic.support.policy import TINY_CELLS
 
 _LONGEST_WAIT = 4
 
@@ -36,6 +37,6 @@ def varied(finds: Iterator[Find]) -> Iterator[Find]:
 def _signature(result: Result) -> tuple[int, ...]:
     """The main line, whichever way the board is turned. Short lines on small boards must repeat."""
     game, line = result.position.game, result.line or ()
-    if len(line) < 5 or game.cells <= 9 or game.notakto:
+    if len(line) < 5 or game.cells <= TINY_CELLS or game.shares_stones:
         return ()
     return min(tuple(symmetry[cell] for cell in line) for symmetry in symmetries(game))

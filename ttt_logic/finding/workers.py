@@ -17,25 +17,26 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ttt_logic.engines.interface import Effort, Request
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.choose import Engines
 from ttt_logic.finding.finishing import Find, Finisher
 from ttt_logic.finding.results import Result
 from ttt_logic.game.position import Position
-from ttt_logic.game.spec import parse_game
-from ttt_logic.support.clock import Clock, Timing
+from ttt_logic.game.rules import Game
+from ttt_logic.hunt.request import Effort, Request
+from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, LimitError, OutOfTime, TttError
 from ttt_logic.support.limits import MAX_JOBS
 
 _SLICE_SECONDS, _POLL_SECONDS, _CONNECT_SECONDS = 0.25, 0.1, 5
-_ERRANDS_KEPT = 4
-_SECONDS_BETWEEN_ROLL_CALLS, _EMPTY_ROLL_CALLS = 1, 3
+_ASSIGNMENTS_KEPT = 4
+_SECONDS_BETWEEN_POLLS, _EMPTY_POLLS = 1, 3
 
 
 @dataclass(frozen=True)
-class Errand:
-    game: str
-    first: str
+class Assignment:
+    """All that a worker needs for its hunt."""
+
+    game: Game
     solver: str
     check: bool
     query: str
@@ -54,52 +55,57 @@ class Report:
     check_seconds: float = 0.0
 
 
-Worker = Callable[[Errand, int, list[Position], float], Report]
+Worker = Callable[[Assignment, int, list[Position], float], Report]
 _hunts: dict[str, dict[int, "_Hunter"]] = {}
-"""By errand, the least recently used first, and then by stream: one process may serve many."""
+"""By assignment, the least recently used first, and then by stream: one process may serve many."""
 _hunts_lock = threading.Lock()
 
 
-def advance(errand: Errand, stream: int, found_elsewhere: list[Position], seconds_left: float) -> Report:
+def advance(
+    assignment: Assignment, stream: int, found_elsewhere: list[Position], seconds_left: float
+) -> Report:
     """What runs in a worker. Its hunt is kept between calls, and begun again if it was lost."""
     with _hunts_lock:
-        hunters = _hunts[errand.name] = _hunts.pop(errand.name, {})
-        for stale in list(_hunts)[:-_ERRANDS_KEPT]:
+        hunters = _hunts[assignment.name] = _hunts.pop(assignment.name, {})
+        for stale in list(_hunts)[:-_ASSIGNMENTS_KEPT]:
             del _hunts[stale]
     if stream not in hunters:
-        hunters[stream] = _Hunter(errand, stream)
+        hunters[stream] = _Hunter(assignment, stream)
     return hunters[stream].advance(found_elsewhere, seconds_left)
 
 
 class _Hunter:
-    def __init__(self, errand: Errand, stream: int) -> None:
-        self._errand, request = errand, errand.request
-        self._bench = Workbench(
-            parse_game(errand.game, errand.first), "prover", errand.solver, check=errand.check
-        )
+    def __init__(self, assignment: Assignment, stream: int) -> None:
+        self._assignment, request = assignment, assignment.request
+        self._clock = Clock()
+        engines = Engines(assignment.game, self._clock, "prover", assignment.solver)
         self._request = replace(request, seed=request.seed * MAX_JOBS + stream, skip=list(request.skip))
-        self._finisher = Finisher(self._bench, "prover", errand.query, errand.wants_proofs)
-        self._matches = self._bench.engine("prover").matches(self._request)
+        self._finisher = Finisher(
+            engines, "prover", assignment.query, assignment.check, assignment.wants_proofs
+        )
+        self._matches = engines.prover.matches(self._request)
 
     def advance(self, found_elsewhere: list[Position], seconds_left: float) -> Report:
-        bench, report, end = self._bench, Report(), time.monotonic() + _SLICE_SECONDS
+        clock, report, end = self._clock, Report(), time.monotonic() + _SLICE_SECONDS
         self._request.skip += found_elsewhere
-        self._request.effort, bench.timing.check = report.effort, 0.0
-        with bench.clock.limited_to(seconds_left):
+        self._request.effort, clock.timing.check = report.effort, 0.0
+        with clock.limited_to(seconds_left):
             for position in self._matches:
-                if position and self._errand.finished:
+                if position and self._assignment.finished:
                     report.find = self._finisher.finish(position, self._request.condition)
                 elif position:
-                    report.find = Find(Result(position, self._errand.query, "prover"))
+                    report.find = Find(Result(position, self._assignment.query, "prover"))
                 if position or time.monotonic() > end:
                     break
             else:
                 report.complete = True
-        report.check_seconds = bench.timing.check
+        report.check_seconds = clock.timing.check
         return report
 
 
-class Crew:
+class Pool:
+    """The workers of one search, which are started when they are first needed."""
+
     def __init__(self, jobs: int, cluster: str | None) -> None:
         if not 1 <= jobs <= MAX_JOBS:
             raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {jobs}")
@@ -108,9 +114,9 @@ class Crew:
         self._resources = ExitStack()
         self._workers: list[tuple[ThreadPoolExecutor, Worker]] = []
 
-    def finds(self, errand: Errand, clock: Clock, timing: Timing) -> Iterator[Find]:
-        self._workers = self._workers or [(self._thread(), worker) for worker in self._hire()]
-        request = errand.request
+    def finds(self, assignment: Assignment, clock: Clock) -> Iterator[Find]:
+        self._workers = self._workers or [(self._thread(), worker) for worker in self._start()]
+        request = assignment.request
         identity = request.identity
         known = set(map(identity, request.skip))
         news: list[list[Position]] = [[] for _ in self._workers]
@@ -118,7 +124,7 @@ class Crew:
 
         def send(stream: int) -> None:
             thread, worker = self._workers[stream]
-            running[thread.submit(worker, errand, stream, news[stream], clock.remaining)] = stream
+            running[thread.submit(worker, assignment, stream, news[stream], clock.remaining)] = stream
             news[stream] = []
 
         for stream in range(len(self._workers)):
@@ -129,7 +135,7 @@ class Crew:
                 stream, report = running.pop(future), future.result()
                 request.effort.boards += report.effort.boards
                 request.effort.deepest = max(request.effort.deepest, report.effort.deepest)
-                timing.check += report.check_seconds / len(self._workers)
+                clock.timing.check += report.check_seconds / len(self._workers)
                 if report.complete:
                     return
                 send(stream)
@@ -148,7 +154,7 @@ class Crew:
         self._resources.callback(thread.shutdown, wait=False, cancel_futures=True)
         return thread
 
-    def _hire(self) -> list[Worker]:
+    def _start(self) -> list[Worker]:
         return (
             self._cluster_workers(self._cluster)
             if self._cluster
@@ -217,12 +223,12 @@ class Crew:
 
 def _report_of(task: Any, client: Any) -> Report:
     """Dask would wait for ever for a worker. One that is only restarting has a few seconds to come back."""
-    empty_roll_calls = 0
-    while empty_roll_calls < _EMPTY_ROLL_CALLS:
+    empty_polls = 0
+    while empty_polls < _EMPTY_POLLS:
         with suppress(TimeoutError):
-            report: Report = task.result(timeout=_SECONDS_BETWEEN_ROLL_CALLS)
+            report: Report = task.result(timeout=_SECONDS_BETWEEN_POLLS)
             return report
         if task.status == "error":
             raise task.exception()
-        empty_roll_calls = 0 if client.nthreads() else empty_roll_calls + 1
+        empty_polls = 0 if client.nthreads() else empty_polls + 1
     raise OutOfTime("every worker has left the cluster, so the rest is unknown")

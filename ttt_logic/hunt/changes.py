@@ -36,9 +36,9 @@ def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by_
     cells = gaps = 0 if position.turn == attacker else mask_of(position.threats(attacker))
     while depth and gaps.bit_count() == (bool(moves) or position.turn != attacker):
         theirs |= gaps
-        if not prover.within(mine, theirs, True, depth, by_threats, 1_000_000):
+        if not prover.within(attacker, mine, theirs, True, depth, by_threats, 1_000_000):
             break
-        moves.append(move := prover.bounds(mine, theirs, True, by_threats).move)
+        moves.append(move := prover.bounds(attacker, mine, theirs, True, by_threats).move)
         mine, depth = mine | 1 << move, depth - 1
         live = [line for line in game.lines_through[move] if not line & theirs]
         threats = [line for line in live if (line & ~mine).bit_count() == 1]
@@ -208,7 +208,7 @@ class Changes:
         o, x = stones if self._attacker == "O" else stones[::-1]
         child = (
             Position(self._game, 0, o | x, parent.turn)
-            if self._game.notakto
+            if self._game.shares_stones
             else Position(self._game, o, x, parent.turn)
         )
         if self._symmetry:

@@ -89,6 +89,6 @@ class Climb:
 
     def _sketch(self, position: Position, assessment: Assessment) -> Sketch:
         goal, depth = self._goal, assessment.depth
-        if not (goal and depth and self._judge.uses_kernels) or position.game.misere:
+        if not (goal and depth and self._judge.uses_kernels and position.game.completing_wins):
             return Sketch()
         return sketch(self._judge.prover, position, goal.player, depth, goal.by_threats)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Player
-from ttt_logic.logic.core import All, AtLeast, Choice, Formula, Not, Put, Rule, Win
+from ttt_logic.logic.core import All, AtLeast, Choice, Formula, Not, Put, Rule
 from ttt_logic.logic.lowering import Lowering
+from ttt_logic.logic.rules import UNBOUNDED_EFFORT
 from ttt_logic.prover.judge import Judge, Verdict
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjoin, conjuncts
@@ -88,7 +89,7 @@ def is_lean(part: tree.Condition) -> bool:
     return isinstance(part, tree.Word) and part.name == "lean"
 
 
-def _is_rehearsed(part: tree.Condition) -> bool:
+def _applies_at_every_depth(part: tree.Condition) -> bool:
     """The key's place changes with each move that is grown, and idle stones are easy to take out last."""
     about_wins = isinstance(getattr(part, "inner", part), tree.Wins)
     return not (about_wins or named_moves(part) or is_lean(part))
@@ -101,11 +102,8 @@ class Assessor:
         condition = conjoin(*sorted(conjuncts(condition), key=lambda part: not named_moves(part)))
         self.query = lowering.lower(condition)
         self._condition, self.named_moves = condition, named_moves(condition)
-        self._static = {
-            turn: lowering.all(part for part in _parts(self.query[turn]) if not part.effort)
-            for turn in PLAYERS
-        }
-        self._rehearsals: dict[tuple[Goal, Player, int], Formula] = {}
+        self._static = {turn: lowering.all(_static_parts(self.query[turn])) for turn in PLAYERS}
+        self._at_depth: dict[tuple[Goal, Player, int], Formula] = {}
 
     def is_admissible(self, position: Position) -> bool:
         """Whether the parts of the query that need no search hold."""
@@ -128,7 +126,7 @@ class Assessor:
         if goal and (depth is None or (goal.required and depth not in goal.depths)):
             if depth is None or not goal.by_threats or miss > bar:
                 return Assessment(False if sure and goal.required else None, (miss, _FAR, 0), depth)
-            query, may_match = self._rehearsal(goal, position.turn, depth), False
+            query, may_match = self._query_at_depth(goal, position.turn, depth), False
         self._judge.allow(budget * _MORE_WORK_AT_THE_RIGHT_DEPTH)
         parts = _parts(query)
         for done, part in enumerate(parts):
@@ -138,17 +136,17 @@ class Assessor:
                 return Assessment(may_match and verdict, (miss, len(parts) - done, distance), depth)
         return Assessment(may_match, (miss, 0, 0), depth)
 
-    def _rehearsal(self, goal: Goal, turn: Player, depth: int) -> Formula:
+    def _query_at_depth(self, goal: Goal, turn: Player, depth: int) -> Formula:
         """The query, asked of a win of this depth instead.
 
         A chain of threats is grown from its end, and a flaw such as a second key is far easier to keep out
         than to take out.
         """
-        if (goal, turn, depth) not in self._rehearsals:
-            others = filter(_is_rehearsed, conjuncts(self._condition))
-            rehearsal = conjoin(tree.Wins(goal.player, depth, True, True), *others)
-            self._rehearsals[goal, turn, depth] = self._rules.lower_for(rehearsal, turn)
-        return self._rehearsals[goal, turn, depth]
+        if (goal, turn, depth) not in self._at_depth:
+            others = filter(_applies_at_every_depth, conjuncts(self._condition))
+            query = conjoin(tree.Wins(goal.player, depth, True, True), *others)
+            self._at_depth[goal, turn, depth] = self._rules.lower_for(query, turn)
+        return self._at_depth[goal, turn, depth]
 
     def _depth(self, board: int, turn: Player, goal: Goal, aim: int) -> tuple[int | None, bool]:
         """The depth if it was found, and whether the goal is thereby settled."""
@@ -178,7 +176,11 @@ class Assessor:
                 return self._distance(formula.inner, board, not wanted)
             case All() if wanted:
                 return (
-                    sum(self._distance(part, board, True) for part in formula.parts if part.effort < _FAR)
+                    sum(
+                        self._distance(part, board, True)
+                        for part in formula.parts
+                        if part.effort < UNBOUNDED_EFFORT
+                    )
                     or 1
                 )
             case Put():
@@ -186,9 +188,7 @@ class Assessor:
             case Choice():
                 branch = formula.then if self._judge.value(formula.test, board) else formula.otherwise
                 return max(1, self._distance(branch, board, wanted))
-            case Rule() if (
-                formula.effort >= _FAR and not isinstance(formula.key, Win) and formula.effort < 2 * _FAR
-            ):
+            case Rule() if formula.is_transparent:
                 return self._distance(formula.body(), board, wanted)
             case AtLeast():
                 total = sum(
@@ -196,6 +196,13 @@ class Assessor:
                 )
                 return max(1, formula.bound - total if wanted else total - formula.bound + 1)
         return 1
+
+
+def _static_parts(formula: Formula) -> list[Formula]:
+    """The conjuncts, however deeply nested, that need no search."""
+    if formula.effort and isinstance(formula, All):
+        return [static for part in formula.parts for static in _static_parts(part)]
+    return [] if formula.effort else [formula]
 
 
 def _parts(formula: Formula) -> tuple[Formula, ...]:

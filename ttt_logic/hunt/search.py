@@ -9,13 +9,13 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from random import Random
 
-from ttt_logic.engines.interface import Request
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, image
 from ttt_logic.hunt.abstraction import Abstraction
 from ttt_logic.hunt.changes import without_idle_stones
 from ttt_logic.hunt.climb import Climb
 from ttt_logic.hunt.goal import Assessor, Goal, goals_of, is_lean
+from ttt_logic.hunt.request import Request
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.sat import Encoding, SatSearch, random_position
 from ttt_logic.logic.solver import SolverFactory
@@ -25,7 +25,7 @@ from ttt_logic.query.rewrite import conjoin, conjuncts
 from ttt_logic.support.limits import MAX_CLAUSES
 
 Findings = Generator[Position | None, None, bool]
-"""Matches, with `None` as a sign of life between them. It returns whether the search is complete."""
+"""Matches, and `None` where the caller may take a turn. It returns whether the search is complete."""
 _FIRST_BUDGET, _LARGEST_CLIMB_BUDGET = 1_000_000, 300_000_000
 _FIRST_PATIENCE, _FAILURES_BEFORE_EXHAUSTING = 120, 3
 _WORK_PER_BOARD, _WORK_PER_PROPOSAL, _WORK_PER_CLAUSE = 10_000, 100_000, 500
@@ -57,7 +57,7 @@ class Hunt:
         self._seen: set[tuple[int, int, str]] = set()
         self._unsettled: deque[tuple[Position, int]] = deque()
         self._budget, self._failures, self._overhead = _FIRST_BUDGET, 0, 0
-        self._barren = False
+        self._saw_no_win = False
         self._last_aim: tuple[Goal | None, int] | None = None
 
     def matches(self) -> Iterator[Position | None]:
@@ -71,10 +71,10 @@ class Hunt:
                 self._failures, start = 0, None
             else:
                 self._failures += 1
-            if not tidy or (not found and (self._barren or self._failures > _FAILURES_BEFORE_EXHAUSTING)):
+            if not tidy or (not found and (self._saw_no_win or self._failures > _FAILURES_BEFORE_EXHAUSTING)):
                 self._abstraction.tighten()
                 # Climbs that see no win at all, or must find every match, will not end the search alone.
-                thorough = self._barren or not tidy
+                thorough = self._saw_no_win or not tidy
                 share = (self._work() - climb_began) * 2 ** min(self._failures, 6 if thorough else 1) // 8
                 share *= 4 if thorough else 1
                 if self._affords_whole_formula(self._work() - began):
@@ -100,7 +100,7 @@ class Hunt:
         climb = Climb(self._judge, guide, goal, aim, self._budget, self._rng, self._propose, self._is_new)
         patience = _FIRST_PATIENCE * (1 + min(self._failures, 12) // 3) * (1 + aim // 6)
         patience //= 4 if self._request.every else 1
-        unknown, self._barren = 0, True
+        unknown, self._saw_no_win = 0, True
         for position, assessment in climb.run(start, self._symmetry_of(start), patience):
             self._count_board(assessment.depth if goal else None)
             if assessment.verdict and guide is not self._assessor:
@@ -111,7 +111,7 @@ class Hunt:
                 self._last_aim = goal, aim
                 return position
             unknown += assessment.verdict is None
-            self._barren &= assessment.depth is None or assessment.depth < aim - 2
+            self._saw_no_win &= assessment.depth is None or assessment.depth < aim - 2
             yield None
         if unknown > patience // 20:
             self._budget = min(2 * self._budget, _LARGEST_CLIMB_BUDGET)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ttt_logic.engines.interface import HastyEngine
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.prover import BoundedProver, ProverEngine
+from ttt_logic.finding.sources import Positions, path_of
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.notation import cell_names, shows_coordinates
 from ttt_logic.game.position import Position
@@ -16,10 +16,12 @@ from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of
 from ttt_logic.puzzles.referee import SENTENCES, Answer, Referee
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError, OutOfTime
 from ttt_logic.support.files import StrPath, require_writable, write_text
 from ttt_logic.support.limits import MAX_BOOK_POSITIONS
+from ttt_logic.support.policy import WINNING_MOVES_CELLS
 
 _WORK_FOR_A_GRADE = 100_000_000
 
@@ -42,8 +44,9 @@ class Page:
         return self.grade or 5, self.puzzle.task.depth, -(self.winning_moves or len(self.keys)) / legal
 
 
+@typed
 def book(
-    path: StrPath,
+    path: Positions,
     output: StrPath | None = None,
     *,
     title: str = "Puzzles",
@@ -51,21 +54,21 @@ def book(
     first: str | None = None,
     timeout: float | None = None,
 ) -> str:
-    """The HTML of a book of the file's puzzles, easiest first, which is also written to `output`.
+    """The HTML of a book of puzzles, easiest first, which is also written to `output`.
 
-    >>> puzzles = getfixture("tmp_path") / "puzzles.txt"
-    >>> _ = puzzles.write_text("O.X/.X./..O O\\n")
-    >>> "O to play and win in 2 moves" in book(puzzles)
+    `path` is a file, or an iterable of positions, results or position texts.
+
+    >>> "O to play and win in 2 moves" in book(["O.X/.X./..O O"])
     True
     """
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     if output is not None:
-        require_writable(output, path)
+        require_writable(output, path_of(path))
     setter = Setter(Clock(timeout))
     puzzles = dict.fromkeys(setter.puzzles(path, game, first))
     pages = sorted(
-        (_page(setter.bench(puzzle.position.game), puzzle) for puzzle in puzzles),
+        (_page(setter.prover(puzzle.position.game), puzzle) for puzzle in puzzles),
         key=lambda page: page.difficulty,
     )
     templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
@@ -84,16 +87,18 @@ def book(
     return html
 
 
-def _page(bench: Workbench, puzzle: Puzzle) -> Page:
-    referee, position, task = Referee(bench), puzzle.position, puzzle.task
-    hasty = Analyst(HastyEngine(bench.judge, bench.lowering, _WORK_FOR_A_GRADE))
+def _page(prover: ProverEngine, puzzle: Puzzle) -> Page:
+    referee, position, task = Referee(prover), puzzle.position, puzzle.task
+    bounded = Analyst(BoundedProver(prover, _WORK_FOR_A_GRADE))
     grade, winning_moves, themes = None, None, []
     with suppress(OutOfTime):
-        grade = hasty.number(position, tree.Grade(), range(6))
-        names = () if position.game.misere else tree.THEMES
-        themes = [name.replace("_", " ") for name in names if hasty.engine.holds(tree.Theme(name), position)]
-        if position.game.cells <= 25:
-            winning_moves = len(hasty.solutions(position, Task(task.winner, position.game.cells)))
+        grade = bounded.number(position, tree.Grade(), range(6))
+        names = tree.THEMES if position.game.completing_wins else ()
+        themes = [
+            name.replace("_", " ") for name in names if bounded.engine.holds(tree.Theme(name), position)
+        ]
+        if position.game.cells <= WINNING_MOVES_CELLS:
+            winning_moves = len(bounded.solutions(position, Task(task.winner, position.game.cells)))
     line, keys = referee.analyst.line(position, task), referee.analyst.solutions(position, task)
     return Page(puzzle, line, keys, grade, winning_moves, themes, _steps(referee, puzzle))
 

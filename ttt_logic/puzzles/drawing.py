@@ -5,10 +5,12 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.puzzles.puzzle import Setter
 from ttt_logic.solution.analyst import Analyst
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.files import StrPath, require_writable, write_text
 
 
+@typed
 def draw(
     position: str | Position,
     output: StrPath | None = None,
@@ -31,7 +33,7 @@ def draw(
     if solution:
         setter = Setter(Clock(timeout))
         task = setter.task(board)
-        line, words = Analyst(setter.bench(board.game).engine("prover")).line(board, task), str(task)
+        line, words = Analyst(setter.prover(board.game)).line(board, task), str(task)
     picture = board.svg(line, words if caption is None else caption)
     if output is not None:
         write_text(output, picture)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from ttt_logic.commands.search import search
+from ttt_logic.finding.sources import Positions
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.notation import cell_name, parse_cell
 from ttt_logic.game.position import Position
@@ -13,10 +14,11 @@ from ttt_logic.game.spec import parse_game
 from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of
 from ttt_logic.puzzles.referee import SENTENCES, Referee
 from ttt_logic.query.parser import parse_condition
+from ttt_logic.query.printer import show
 from ttt_logic.solution.analyst import Task
+from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError
-from ttt_logic.support.files import StrPath
 
 _DEALT = ("mover wins in 3 and keys = 1", "mover wins in 3", "mover wins in 2", "mover wins in 1")
 """The first of these that the game has."""
@@ -35,6 +37,7 @@ class Attempt:
     def moves_left(self) -> int:
         return self._task().depth
 
+    @typed
     def move(self, cell: int | str) -> str:
         """Play a move, and get the answer in words."""
         position, task = self._history[-1], self._task()
@@ -71,10 +74,11 @@ class Attempt:
         return self._puzzle.task.less(len(self._history) - 1)
 
 
+@typed
 def play(
     position: str | Position | None = None,
     *,
-    file: StrPath | None = None,
+    file: Positions | None = None,
     where: str | None = None,
     game: str | Game | None = None,
     first: str | None = None,
@@ -83,6 +87,7 @@ def play(
 ) -> Iterator[Attempt]:
     """An attempt at the position, at each puzzle of a file, or at a fresh puzzle of the kind `where`.
 
+    `file` may also be an iterable of positions or results.
     `timeout` is for setting each puzzle, not for playing it.
 
     >>> attempt = next(play("O.X/.X./..O O"))
@@ -108,13 +113,13 @@ def play(
             puzzle = next(pending, None)
         if puzzle is None:
             return
-        yield Attempt(puzzle, Referee(setter.bench(puzzle.position.game)))
+        yield Attempt(puzzle, Referee(setter.prover(puzzle.position.game)))
 
 
 def _deal(setter: Setter, game: Game, where: str | None, seed: int | None, timeout: float | None) -> Puzzle:
     kinds: tuple[str, ...] = _DEALT
     if where is not None:
-        kind = setter.bench(game).show(parse_condition(where, game))
+        kind = show(parse_condition(where, game), game)
         kinds = (f"({kind}) and mover wins", f"({kind}) and opponent wins and not opponent wins in 0")
     seed = random.getrandbits(32) if seed is None else seed
     for kind in kinds:

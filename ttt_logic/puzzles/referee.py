@@ -3,14 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ttt_logic.engines.interface import HastyEngine
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.prover import BoundedProver, ProverEngine
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import other
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves
 from ttt_logic.support.errors import OutOfTime
+from ttt_logic.support.policy import SETTLED_CELLS
 
-_CELLS_JUDGED_IN_FULL = 36
 _FAILS = "{move} does not win in {left}"
 SENTENCES = {
     "wins": "{move} completes the line. Solved!",
@@ -37,9 +36,9 @@ class Answer:
 
 
 class Referee:
-    def __init__(self, bench: Workbench) -> None:
-        self.analyst = Analyst(bench.engine("prover"))
-        self._hasty = Analyst(HastyEngine(bench.judge, bench.lowering))
+    def __init__(self, prover: ProverEngine) -> None:
+        self.analyst = Analyst(prover)
+        self._bounded = Analyst(BoundedProver(prover))
         self._ranked: tuple[Position, list[int]] | None = None
 
     def answer(self, position: Position, task: Task, cell: int) -> Answer:
@@ -49,15 +48,15 @@ class Referee:
         if self.analyst.met(after, rest):
             defence = self.analyst.longest_defence(after, rest)
             return Answer("forces" if after.after(defence).is_over else "continues", defence)
-        misere = position.game.misere
-        if not misere and (wins := after.threats(after.turn)):
+        has_threats = position.game.completing_wins
+        if has_threats and (wins := after.threats(after.turn)):
             return Answer("loses", wins[0])
-        blocks = [] if misere else after.threats(task.winner)
+        blocks = after.threats(task.winner) if has_threats else []
         legal = after.playable
         replies = [reply for reply in dict.fromkeys(blocks + self._likely(position)) if legal >> reply & 1]
         if task.by_threats:
             return Answer("fails" if blocks else "no_threat", replies[0])
-        if position.game.cells <= _CELLS_JUDGED_IN_FULL:
+        if position.game.cells <= SETTLED_CELLS:
             with suppress(OutOfTime):
                 return self._outcome(after, task)
         return Answer(
@@ -65,11 +64,11 @@ class Referee:
         )
 
     def _outcome(self, after: Position, task: Task) -> Answer:
-        if slower := self._hasty.fastest(after, task.winner):
-            return Answer("slower", self._hasty.longest_defence(after, slower))
-        if lost := self._hasty.fastest(after, other(task.winner)):
-            return Answer("loses", self._hasty.solution(after, lost))
-        return Answer("draws", self._hasty.refutation(after, Task(task.winner, after.game.cells)))
+        if slower := self._bounded.fastest(after, task.winner):
+            return Answer("slower", self._bounded.longest_defence(after, slower))
+        if lost := self._bounded.fastest(after, other(task.winner)):
+            return Answer("loses", self._bounded.solution(after, lost))
+        return Answer("draws", self._bounded.refutation(after, Task(task.winner, after.game.cells)))
 
     def _likely(self, position: Position) -> list[int]:
         """Ranked once for all the moves from a position, which on a large board saves most of the time."""

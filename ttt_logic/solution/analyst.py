@@ -88,15 +88,18 @@ class Analyst:
 
 def likely_moves(position: Position) -> list[int]:
     """The legal moves, with those that a player would look at first in front."""
-    game, mover = position.game, position.turn
-    mine, theirs = position.stones(game.mark_of(mover)), position.stones(game.mark_of(other(mover)))
+    game = position.game
+    marks = game.mark_of(position.turn), game.mark_of(other(position.turn))
+
+    def lacking_in(mark: Player, cell: int) -> list[int]:
+        """For each goal through the cell that the mark can still complete, the stones that it lacks."""
+        stones, blockers = position.stones(mark), position.stones(other(mark))
+        goals = game.goals_through[mark][cell]
+        return [(own & ~stones).bit_count() for own, avoid in goals if not (own & blockers or avoid & stones)]
 
     def interest(cell: int) -> float:
-        own = [(line & ~mine).bit_count() for line in game.lines_through[cell] if not line & theirs & ~mine]
-        foes = [
-            (line & ~theirs).bit_count() for line in game.lines_through[cell] if not line & mine & ~theirs
-        ]
+        own, foes = lacking_in(marks[0], cell), lacking_in(marks[1], cell)
         urgency = 1e6 * (1 in own) + 1e3 * (1 in foes)
         return urgency + sum(4.0**-lacking for lacking in own) + 2 * sum(4.0**-lacking for lacking in foes)
 
-    return sorted(position.moves(), key=interest, reverse=not game.misere)
+    return sorted(position.moves(), key=interest, reverse=game.completing_wins)

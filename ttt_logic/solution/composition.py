@@ -54,18 +54,16 @@ def compose(analyst: Analyst, position: Position, task: Task, solution: Solution
         _add_play(analyst, after, task.less(), solution)
     if not task.by_threats:
         solution.grade = analyst.number(position, tree.Grade(), range(6))
-        themes = () if position.game.misere else tree.THEMES
+        themes = tree.THEMES if position.game.completing_wins else ()
         solution.themes = [name for name in themes if analyst.engine.holds(tree.Theme(name), position)]
     if task.depth > 1:
         _add_tries(analyst, position, task, solution)
 
 
 def _add_play(analyst: Analyst, after: Position, task: Task, solution: Solution) -> None:
-    threat = (
-        None
-        if after.game.misere
-        else analyst.fastest(after.passed(), task.winner, task.by_threats, task.depth)
-    )
+    threat = None
+    if after.game.completing_wins:
+        threat = analyst.fastest(after.passed(), task.winner, task.by_threats, task.depth)
     if threat:
         solution.threat, solution.threat_depth = (
             tuple(analyst.solutions(after.passed(), threat)),
@@ -89,8 +87,8 @@ def _add_play(analyst: Analyst, after: Position, task: Task, solution: Solution)
 def _add_tries(analyst: Analyst, position: Position, task: Task, solution: Solution) -> None:
     for rank, move in enumerate(move for move in likely_moves(position) if move not in solution.keys):
         after = position.after(move)
-        threatens = not position.game.misere and bool(after.threats(task.winner))
-        if after.is_over or (not position.game.misere and after.threats(after.turn)):
+        threatens = position.game.completing_wins and bool(after.threats(task.winner))
+        if after.is_over or (position.game.completing_wins and after.threats(after.turn)):
             continue  # nobody is tempted by a move that loses at once
         if not (threatens or (rank < _QUIET_TRIES_EXAMINED and not task.by_threats)):
             continue

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ttt_logic.engines.workbench import Workbench
+from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.notation import cell_name, cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Player, other
 from ttt_logic.query import tree
+from ttt_logic.query.printer import show
 from ttt_logic.query.rewrite import value_range
 from ttt_logic.query.tree import player_named
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves
 from ttt_logic.solution.history import history
 from ttt_logic.support.errors import Disagreement
+from ttt_logic.support.policy import DEEPEST_QUIET_WIN, SMALL_CELLS
 
 _TRIES_SHOWN = 8
 
@@ -21,7 +23,7 @@ _TRIES_SHOWN = 8
 def ending(position: Position) -> str:
     """How a finished game ended."""
     makers = [mark for mark in PLAYERS if position.lines(mark)]
-    if position.game.notakto:
+    if position.game.shares_stones:
         return f"every board is dead, and {other(position.turn)} killed the last"
     if len(makers) != 1:
         return "both sides have a line" if makers else "the board is full"
@@ -29,9 +31,8 @@ def ending(position: Position) -> str:
 
 
 class Explainer:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench, self._engine = bench, bench.engine("prover")
-        self._analyst = Analyst(self._engine)
+    def __init__(self, prover: ProverEngine) -> None:
+        self._engine, self._analyst = prover, Analyst(prover)
 
     def why(self, condition: tree.Condition, position: Position, truth: bool) -> Iterator[str]:
         """The cheapest sentences come first, so that running out of time loses only the detail."""
@@ -50,7 +51,7 @@ class Explainer:
                 for part in parts:
                     yield from self.why(part, position, self._engine.holds(part, position))
             case tree.Word("reachable" | "impossible"):
-                yield history(position)
+                yield history(position, self._engine.judge.clock)
             case tree.Turn():
                 yield f"{turn} is to move."
             case tree.Holds(cell):
@@ -85,7 +86,7 @@ class Explainer:
                     f"With {other(turn)} to move: {why}" for why in self.why(inner, position.passed(), truth)
                 )
             case _:
-                yield f"'{self._bench.show(condition)}' is {str(truth).lower()}."
+                yield f"'{show(condition, game)}' is {str(truth).lower()}."
                 if isinstance(condition, tree.Key | tree.Theme) or getattr(condition, "name", "") in (
                     "quiet",
                     "dual_free",
@@ -97,7 +98,7 @@ class Explainer:
         self, parts: tuple[tree.Condition, ...], position: Position, truth: bool
     ) -> tree.Condition:
         """A part with this truth value. A part that stays unknown must not hide it."""
-        judge, rules = self._bench.judge, self._bench.lowering
+        judge, rules = self._engine.judge, self._engine.lowering
         formulas = sorted(
             ((rules.lower_for(part, position.turn), part) for part in parts), key=lambda pair: pair[0].effort
         )
@@ -119,7 +120,7 @@ class Explainer:
                 yield f"{position.turn} holds with {cell_name(game, defence)}."
         elif task.depth > 1 and (tries := list(islice(self._tries(position, task), _TRIES_SHOWN))):
             yield f"{other(player)} refutes {'; '.join(tries)}{'; and so on' * (len(tries) == _TRIES_SHOWN)}."
-        if game.cells <= 16:
+        if game.cells <= SMALL_CELLS:
             for winner in (player, other(player)):
                 if real := analyst.fastest(position, winner):
                     yield self._winning_line(position, real, "")
@@ -133,9 +134,8 @@ class Explainer:
 
     def _winning_line(self, position: Position, task: Task, aside: str) -> str:
         analyst, game = self._analyst, position.game
-        forcing = None if game.misere else analyst.fastest(position, task.winner, True, task.depth)
-        # Beyond a few moves, that no quiet win is faster may be far harder to show than the claim itself.
-        fastest = forcing if forcing and (task.by_threats or forcing.depth > 5) else None
+        forcing = analyst.fastest(position, task.winner, True, task.depth) if game.completing_wins else None
+        fastest = forcing if forcing and (task.by_threats or forcing.depth > DEEPEST_QUIET_WIN) else None
         fastest = fastest or analyst.fastest(position, task.winner, False, task.depth)
         if fastest is None:
             raise Disagreement(
@@ -191,4 +191,4 @@ class Explainer:
                 cells = self._analyst.solutions(position, Task(position.turn, game.cells))
             case tree.Moves(inner):
                 cells = [cell for cell in position.moves() if self._engine.holds(inner, position.after(cell))]
-        return f"{self._bench.show(number)} is {value}{f': {cell_names(game, cells)}' * bool(cells)}."
+        return f"{show(number, game)} is {value}{f': {cell_names(game, cells)}' * bool(cells)}."

@@ -1,0 +1,73 @@
+"""`prove`: a condition holds in every position, or here is one where it does not."""
+
+from dataclasses import dataclass, field
+
+from ttt_logic.certify.confirm import Confirmer
+from ttt_logic.certify.proofs import write_refutation
+from ttt_logic.engines.choose import Engines, engine_for_proof
+from ttt_logic.engines.parsing import parse_in_time
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
+from ttt_logic.game.spec import parse_game
+from ttt_logic.hunt.request import Request
+from ttt_logic.query.printer import show
+from ttt_logic.query.rewrite import negate
+from ttt_logic.support.arguments import typed
+from ttt_logic.support.clock import Clock, Timing
+from ttt_logic.support.errors import OutOfTime, known
+from ttt_logic.support.files import StrPath
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """`holds` is `None` if time ran out. `proof_missing` says why a proof that was asked for is not there."""
+
+    holds: bool | None
+    counterexample: Position | None
+    engine: str
+    checked_by: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+    notes: list[str] = field(default_factory=list, repr=False, compare=False)
+    proof_missing: str | None = None
+
+    def __bool__(self) -> bool:
+        return known(self.holds)
+
+
+@typed
+def prove(
+    condition: str,
+    *,
+    game: str | Game = "3x3",
+    first: str | None = None,
+    proof: StrPath | None = None,
+    engine: str = "auto",
+    solver: str | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+) -> Theorem:
+    """Show that the condition holds in every position, or find one where it does not.
+
+    If it holds, `proof` gets the CNF and a DRAT proof.
+
+    >>> prove("definite O implies O wins").holds, prove("O wins implies definite O").holds
+    (True, False)
+    """
+    clock = Clock(timeout)
+    engines = Engines(parse_game(game, first), clock, engine_for_proof(engine, proof), solver)
+    claim, name = parse_in_time(condition, engines.lowering, clock), engines.asked
+    failure, timing, notes = negate(claim), clock.timing, engines.notes
+    with clock.timed("search"):
+        try:
+            chosen = engines.for_job("prove", failure)
+            name, confirmer = chosen.name, Confirmer(engines, chosen.name, check)
+            if counterexample := chosen.first(Request(failure)):
+                found = confirmer.position(counterexample, [failure])
+                return Theorem(False, counterexample, name, found.checked_by, found.unchecked, timing, notes)
+        except OutOfTime:
+            return Theorem(None, None, name, timing=timing, notes=notes)
+        missing = write_refutation(proof, engines.lowering, failure, clock)
+        checked_by = confirmer.nothing_else(failure, [], False)
+    unchecked = () if checked_by else (show(claim, engines.game),)
+    return Theorem(True, None, name, checked_by, unchecked, timing, notes, missing)

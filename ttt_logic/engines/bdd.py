@@ -1,0 +1,49 @@
+"""Every position at once, as a binary decision diagram."""
+
+from collections.abc import Iterator
+from random import Random
+
+from ttt_logic.engines.interface import Engine
+from ttt_logic.game.position import Position
+from ttt_logic.hunt.request import Request
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.query import tree
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import LimitError
+from ttt_logic.support.limits import MAX_BDD_NODES
+from ttt_logic.support.policy import SHARED_STONES_BDD_CELLS, SMALL_CELLS
+
+
+class BddEngine(Engine):
+    name = "bdd"
+
+    def __init__(self, lowering: Lowering, clock: Clock) -> None:
+        from ttt_logic.logic.bdd import BddSearch
+
+        self._lowering = lowering
+        self._small = lowering.game.cells <= SMALL_CELLS
+        self._search = BddSearch(lowering, clock, MAX_BDD_NODES if self._small else MAX_BDD_NODES // 4)
+
+    def prepare(self, condition: tree.Condition) -> None:
+        self._require_reach(condition)
+        self._search.count(self._lowering.lower(condition))
+
+    def matches(self, request: Request) -> Iterator[Position]:
+        query = self._lowering.lower(request.condition)
+        return self._search.matches(query, Random(request.seed), request.distinct, list(request.skip))
+
+    def holds(self, condition: tree.Condition, position: Position) -> bool:
+        self._require_reach(condition)
+        return self._search.holds(self._lowering.lower_for(condition, position.turn), position)
+
+    def count(self, condition: tree.Condition, distinct: bool) -> int:
+        return self._search.count(self._lowering.lower(condition), distinct)
+
+    def _require_reach(self, condition: tree.Condition) -> None:
+        game = self._lowering.game
+        deep = any(formula.effort > 1 for formula in self._lowering.lower(condition).values())
+        if deep and not self._small and not (game.shares_stones and game.cells <= SHARED_STONES_BDD_CELLS):
+            raise LimitError(
+                f"the bdd engine looks ahead on at most {SMALL_CELLS} cells, and {game} has "
+                f"{game.cells}; use --engine prover"
+            )

@@ -1,0 +1,114 @@
+"""The choice among the engines. The sizes that decide it are in support/policy.py."""
+
+from functools import cached_property, partial
+from typing import Literal
+
+from ttt_logic.engines.bdd import BddEngine
+from ttt_logic.engines.enumerator import EnumeratorEngine
+from ttt_logic.engines.interface import Engine
+from ttt_logic.engines.prover import ProverEngine
+from ttt_logic.engines.sat import SatEngine
+from ttt_logic.game.rules import Game
+from ttt_logic.logic.expansion import pinned_cells
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.logic.size import estimate_clauses
+from ttt_logic.logic.solver import PySatSolver, solver_named
+from ttt_logic.query import tree
+from ttt_logic.support import policy
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
+from ttt_logic.support.files import StrPath, require_writable
+
+ENGINES = ("auto", "sat", "z3", "bdd", "prover", "enumerator")
+Job = Literal["some", "all", "count", "prove"]
+
+
+class Engines:
+    """The engines of one game, each built when first used. `notes` say why `auto` passed one over."""
+
+    def __init__(self, game: Game, clock: Clock, asked: str = "auto", solver: str | None = None) -> None:
+        self.game, self.clock, self.asked = game, clock, asked.lower()
+        if self.asked not in ENGINES:
+            raise InputError(f"unknown engine {quoted(asked)}{suggestion(asked, ENGINES) or '; try auto'}")
+        if solver and self.asked not in ("auto", "sat", "prover"):
+            raise InputError(f"--solver chooses a PySAT solver, which the {self.asked} engine does not use")
+        self.solver, self._solver_asked = solver_named(solver), bool(solver)
+        self.notes: list[str] = []
+        self._built: dict[str, Engine] = {}
+
+    @cached_property
+    def lowering(self) -> Lowering:
+        return Lowering(self.game, self.clock)
+
+    @cached_property
+    def prover(self) -> ProverEngine:
+        return ProverEngine(self.lowering, self.clock, partial(PySatSolver, name=self.solver))
+
+    @cached_property
+    def enumerator(self) -> EnumeratorEngine:
+        return EnumeratorEngine(self.game, self.clock)
+
+    def named(self, name: str) -> Engine:
+        if name not in self._built:
+            self._built[name] = self._build(name)
+        return self._built[name]
+
+    def for_positions(self) -> Engine:
+        """The engine that judges one position at a time."""
+        return self.named("prover" if self.asked == "auto" else self.asked)
+
+    def for_job(self, job: Job, condition: tree.Condition) -> Engine:
+        """The engine that was asked for, or with `auto` the first in the plan that can take the job."""
+        *tried_first, last = self._plan(job, condition) if self.asked == "auto" else [self.asked]
+        for name in tried_first:
+            try:
+                self.named(name).prepare(condition)
+                return self.named(name)
+            except LimitError as error:
+                self.notes.append(f"Not by {name}: {str(error).partition(';')[0]}.")
+                self._built.pop(name, None)
+        self.named(last).prepare(condition)
+        return self.named(last)
+
+    def _plan(self, job: Job, condition: tree.Condition) -> list[str]:
+        formulas, cells = list(self.lowering.lower(condition).values()), self.game.cells
+        effort = max(formula.effort for formula in formulas)
+
+        def fits(clauses: int) -> bool:
+            return estimate_clauses(self.lowering, formulas, clauses, self.clock) <= clauses
+
+        if cells <= policy.SMALL_CELLS:
+            if self._solver_asked:
+                return ["sat", "prover"]
+            quick = cells <= policy.TINY_CELLS and job in ("some", "prove") and fits(policy.QUICK_CLAUSES)
+            return ["sat"] if quick else ["bdd", "prover"]
+        plan = ["bdd"] if job == "count" and (effort <= 1 or self.game.shares_stones) else []
+        is_open = all(cells - pinned_cells(formula).bit_count() > policy.OPEN_CELLS for formula in formulas)
+        may_fit = effort <= policy.SHALLOW_DEPTH or not is_open
+        if not effort or (
+            may_fit and fits(policy.QUICK_CLAUSES if job == "some" else policy.PROVABLE_CLAUSES)
+        ):
+            plan.append("sat")
+        return [*plan, "prover"]
+
+    def _build(self, name: str) -> Engine:
+        if name == "z3":
+            from ttt_logic.logic.z3_solver import Z3Solver
+
+            return SatEngine(name, self.lowering, self.clock, Z3Solver)
+        if name == "sat":
+            return SatEngine(name, self.lowering, self.clock, partial(PySatSolver, name=self.solver))
+        if name == "bdd":
+            return BddEngine(self.lowering, self.clock)
+        return self.prover if name == "prover" else self.enumerator
+
+
+def engine_for_proof(engine: str, proof: StrPath | None) -> str:
+    if proof is None:
+        return engine
+    require_writable(proof)
+    if engine not in ("auto", "sat"):
+        raise InputError(
+            f"--proof writes a DRAT proof, which the {engine} engine cannot give; use --engine sat"
+        )
+    return "sat"

@@ -1,0 +1,45 @@
+"""Game-tree search on one position, and a hunt over positions that it judges."""
+
+from collections.abc import Iterator
+
+from ttt_logic.engines.interface import Engine
+from ttt_logic.game.position import Position
+from ttt_logic.hunt.request import Request
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.logic.solver import PySatSolver, SolverFactory
+from ttt_logic.prover.bounds import NO_LIMIT
+from ttt_logic.prover.judge import Judge
+from ttt_logic.query import tree
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import OutOfTime
+
+
+class ProverEngine(Engine):
+    name = "prover"
+
+    def __init__(self, lowering: Lowering, clock: Clock, make_solver: SolverFactory = PySatSolver) -> None:
+        self.lowering, self.judge, self._make_solver = lowering, Judge(lowering, clock), make_solver
+
+    def matches(self, request: Request) -> Iterator[Position | None]:
+        from ttt_logic.hunt.search import Hunt
+
+        return Hunt(self.lowering, self.judge, self._make_solver, request).matches()
+
+    def holds(self, condition: tree.Condition, position: Position) -> bool:
+        return self.judge.holds(self.lowering.lower_for(condition, position.turn), position)
+
+
+class BoundedProver(Engine):
+    """The prover with a fixed amount of work for each question, for what is nice to know but not needed."""
+
+    name = "prover"
+
+    def __init__(self, prover: ProverEngine, budget: int = 3_000_000) -> None:
+        self._judge, self._lowering, self._budget = prover.judge, prover.lowering, budget
+
+    def holds(self, condition: tree.Condition, position: Position) -> bool:
+        self._judge.allow(self._budget if self._judge.uses_kernels else NO_LIMIT)
+        formula = self._lowering.lower_for(condition, position.turn)
+        if (verdict := self._judge.value(formula, self._lowering.board(position))) is None:
+            raise OutOfTime
+        return verdict
