@@ -41,9 +41,9 @@ def rules_of(game: Game) -> str:
         return (
             "Both sides write X. A board with three in a row is dead, and whoever kills the last board loses."
         )
-    first, second = game.first, other(game.first)
+    first, second, is_exact = game.first, other(game.first), not game.lines_are_permanent
     if game.run:
-        goal = f"{'exactly ' * game.exact}{game.run} in a row"
+        goal = f"{'exactly ' * is_exact}{game.run} in a row"
     else:
         goal = f"the shape {game.shape}, turned or mirrored in any way," if game.shape else _sets(game, first)
     if game.sides_are_alike:
@@ -56,7 +56,7 @@ def rules_of(game: Game) -> str:
     else:
         rules = f"{first} wins by making {goal.rstrip(',')}. {second} has no lines, and only blocks."
     is_geometric = bool(game.run or game.shape)
-    rules += " A longer run does not count." * game.exact
+    rules += " A longer run does not count." * is_exact
     rules += " The layers stack into a cube, and lines may run through them." * (
         game.grid.cube and is_geometric
     )
