@@ -165,7 +165,7 @@ def test_games_are_counted_alike_forwards_and_backwards(spec, start, agent):
     ],
 )
 def test_a_broken_encoding_is_caught(ttt, monkeypatch, command):
-    monkeypatch.setattr(Rules, "_fork", lambda rules, player, cell: rules.false)
+    monkeypatch.setattr(Rules, "_fork", lambda rules, player, cell: rules.core.false)
     ran = ttt(command)
     assert ran.code == 4
     assert "bug" in ran.err

@@ -73,7 +73,7 @@ def test_analyze_sorts_no_moves_once_time_is_out(monkeypatch):
 
 
 def test_writing_a_long_rule_stops_when_time_is_out():
-    rules = Lowering(parse_game(SHAPE), Clock(0))
+    rules = Lowering(parse_game(SHAPE), Clock(0)).rules
     with pytest.raises(OutOfTime):
         rules.threats("O")
     assert len(rules.memory) < 10

@@ -75,7 +75,7 @@ class Engines:
         effort = max(formula.effort for formula in formulas)
 
         def fits(clauses: int) -> bool:
-            return estimate_clauses(self.lowering, formulas, clauses, self.clock) <= clauses
+            return estimate_clauses(self.lowering.core, formulas, clauses, self.clock) <= clauses
 
         if cells <= policy.SMALL_CELLS:
             if self._solver_asked:

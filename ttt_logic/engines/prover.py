@@ -18,7 +18,7 @@ class ProverEngine(Engine):
     name = "prover"
 
     def __init__(self, lowering: Lowering, clock: Clock, make_solver: SolverFactory = PySatSolver) -> None:
-        self.lowering, self.judge, self._make_solver = lowering, Judge(lowering, clock), make_solver
+        self.lowering, self.judge, self._make_solver = lowering, Judge(lowering.core, clock), make_solver
 
     def matches(self, request: Request) -> Iterator[Position | None]:
         from ttt_logic.hunt.search import Hunt
@@ -40,6 +40,6 @@ class BoundedProver(Engine):
     def holds(self, condition: tree.Condition, position: Position) -> bool:
         self._judge.allow(self._budget if self._judge.uses_kernels else NO_LIMIT)
         formula = self._lowering.lower_for(condition, position.turn)
-        if (verdict := self._judge.value(formula, self._lowering.board(position))) is None:
+        if (verdict := self._judge.value(formula, self._lowering.core.board(position))) is None:
             raise OutOfTime
         return verdict

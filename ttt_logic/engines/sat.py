@@ -31,11 +31,11 @@ class SatEngine(Engine):
         )
 
     def holds(self, condition: tree.Condition, position: Position) -> bool:
-        rules, search = self._lowering, self._search
-        formula = rules.lower_for(condition, position.turn)
-        query = {**rules.lower(tree.Truth(False)), position.turn: formula}
+        lowering, search = self._lowering, self._search
+        formula = lowering.lower_for(condition, position.turn)
+        query = {**lowering.lower(tree.Truth(False)), position.turn: formula}
         if search.size(query, SYMBOLIC_CLAUSES) > SYMBOLIC_CLAUSES:
-            query[position.turn] = rules.both(rules.is_board(position), formula)
+            query[position.turn] = lowering.core.both(lowering.rules.is_board(position), formula)
         return search.satisfiable([search.encode(query), *search.circuit.literals_of(position)])
 
     def count(self, condition: tree.Condition, distinct: bool) -> int:

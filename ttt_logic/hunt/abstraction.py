@@ -24,7 +24,7 @@ _WORK_TO_WIDEN = 300_000
 
 class Abstraction:
     def __init__(self, lowering: Lowering, judge: Judge, query: Lowered, make_solver: SolverFactory) -> None:
-        self._rules, self._judge = lowering, judge
+        self._lowering, self._judge = lowering, judge
         self._sat = SatSearch(lowering, judge.clock, make_solver)
         self._circuit, self._add = self._sat.circuit, self._sat.solver.add
         self._literals: dict[Formula, int] = {}
@@ -46,18 +46,18 @@ class Abstraction:
         self._is_tight = True
         for win, atom in self._free_wins.items():
             self._bound_by_short_win(win, atom, 2)
-            if self._rules.game.completing_wins:
+            if self._lowering.game.completing_wins:
                 # Some line must be within reach; for a win by threats, within reach of a threat.
                 reach = min(win.moves, 1 + (win.player == win.turn)) if win.by_threats else win.moves
-                self._add([-atom, self._exact(self._rules.has_line_within(win.player, reach))])
+                self._add([-atom, self._exact(self._lowering.rules.has_line_within(win.player, reach))])
 
     def learn(self, position: Position, rng: Random) -> None:
         """Carry the verdicts on this board's wins over to other boards.
 
-        Where stones never hurt, a win survives more of the winner's stones and fewer of the loser's, and so the
-        lack of a win survives the opposite. The board is first pushed as far as the verdict holds.
+        Where stones never hurt, a win survives more of the winner's stones and fewer of the loser's, and so
+        the lack of a win survives the opposite. The board is first pushed as far as the verdict holds.
         """
-        if not self._rules.game.stones_never_hurt or position.is_over:
+        if not self._lowering.game.stones_never_hurt or position.is_over:
             return
         for win, atom in self._free_wins.items():
             verdict = self._wins(win, position) if win.turn == position.turn else None
@@ -65,10 +65,12 @@ class Abstraction:
                 continue
             gains, loses = (other(win.player), win.player) if verdict else (win.player, other(win.player))
             extreme = self._push(position, win, verdict, gains, rng)
-            stone, everywhere = self._circuit.stone, self._rules.game.full_mask
+            stone, everywhere = self._circuit.stone, self._lowering.game.full_mask
             escapes = [stone(cell, gains) for cell in cells_of(everywhere ^ extreme.stones(gains))]
             escapes += [-stone(cell, loses) for cell in cells_of(extreme.stones(loses))]
-            self._add([*escapes, atom, self._exact(self._rules.over())] if verdict else [*escapes, -atom])
+            self._add(
+                [*escapes, atom, self._exact(self._lowering.rules.over())] if verdict else [*escapes, -atom]
+            )
             return
 
     def _push(self, position: Position, win: Win, verdict: bool, gains: Player, rng: Random) -> Position:
@@ -86,8 +88,8 @@ class Abstraction:
 
     def _wins(self, win: Win, position: Position) -> bool | None:
         self._judge.allow(_WORK_TO_WIDEN)
-        rule = self._rules.wins(win.player, win.turn, win.moves, win.by_threats)
-        return self._judge.value(rule, self._rules.board(position))
+        rule = self._lowering.rules.wins(win.player, win.turn, win.moves, win.by_threats)
+        return self._judge.value(rule, self._lowering.core.board(position))
 
     def _literal(self, formula: Formula) -> int:
         if isinstance(formula, Not):
@@ -118,7 +120,7 @@ class Abstraction:
 
     def _relate(self, win: Win, atom: int) -> None:
         """State what is known of a deep win without searching for it."""
-        self._add([-atom, -self._exact(self._rules.over())])
+        self._add([-atom, -self._exact(self._lowering.rules.over())])
         self._bound_by_short_win(win, atom, 1)
         for known, known_atom in self._free_wins.items():
             if known.turn != win.turn:
@@ -132,17 +134,17 @@ class Abstraction:
         self._free_wins[win] = atom
 
     def _bound_by_short_win(self, win: Win, atom: int, moves: int) -> None:
-        short_win = self._rules.wins(win.player, win.turn, moves, win.by_threats)
+        short_win = self._lowering.rules.wins(win.player, win.turn, moves, win.by_threats)
         if moves < win.moves and self._fits(short_win):
             self._add([-self._exact(short_win), atom])
 
     def _fits(self, formula: Formula) -> bool:
         if formula.effort > _SHORT:
             return False
-        if formula.effort == 2 and self._rules.game.cells > _CELLS_FOR_A_WIN_IN_2:
+        if formula.effort == 2 and self._lowering.game.cells > _CELLS_FOR_A_WIN_IN_2:
             return False
         limit = _WIN_CLAUSES if formula.effort else _STATIC_CLAUSES
-        return estimate_clauses(self._rules, [formula], limit, self._judge.clock) <= limit
+        return estimate_clauses(self._lowering.core, [formula], limit, self._judge.clock) <= limit
 
     def _exact(self, formula: Formula) -> int:
         return self._sat.expansion.literal(formula)

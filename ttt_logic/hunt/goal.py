@@ -97,27 +97,27 @@ def _applies_at_every_depth(part: tree.Condition) -> bool:
 
 class Assessor:
     def __init__(self, lowering: Lowering, judge: Judge, condition: tree.Condition) -> None:
-        self._rules, self._judge = lowering, judge
+        self._lowering, self._judge = lowering, judge
         # A key's place is harder to come by than its being the only one, so it is asked for first.
         condition = conjoin(*sorted(conjuncts(condition), key=lambda part: not named_moves(part)))
         self.query = lowering.lower(condition)
         self._condition, self.named_moves = condition, named_moves(condition)
-        self._static = {turn: lowering.all(_static_parts(self.query[turn])) for turn in PLAYERS}
+        self._static = {turn: lowering.core.all(_static_parts(self.query[turn])) for turn in PLAYERS}
         self._at_depth: dict[tuple[Goal, Player, int], Formula] = {}
 
     def is_admissible(self, position: Position) -> bool:
         """Whether the parts of the query that need no search hold."""
-        return bool(self._judge.value(self._static[position.turn], self._rules.board(position)))
+        return bool(self._judge.value(self._static[position.turn], self._lowering.core.board(position)))
 
     def verdict(self, position: Position, budget: int) -> Verdict:
         self._judge.allow(budget, each_win=budget // 4)
-        return self._judge.value(self.query[position.turn], self._rules.board(position))
+        return self._judge.value(self.query[position.turn], self._lowering.core.board(position))
 
     def assess(
         self, position: Position, goal: Goal | None, aim: int, budget: int, bar: int = _FAR
     ) -> Assessment:
         """A board whose depth alone puts it past `bar` is not looked at further, unless it may match."""
-        board = self._rules.board(position)
+        board = self._lowering.core.board(position)
         self._judge.allow(budget)
         depth, sure = self._depth(board, position.turn, goal, aim) if goal else (aim, True)
         # Of two depths equally far off, the deeper is the better start.
@@ -145,18 +145,20 @@ class Assessor:
         if (goal, turn, depth) not in self._at_depth:
             others = filter(_applies_at_every_depth, conjuncts(self._condition))
             query = conjoin(tree.Wins(goal.player, depth, True, True), *others)
-            self._at_depth[goal, turn, depth] = self._rules.lower_for(query, turn)
+            self._at_depth[goal, turn, depth] = self._lowering.lower_for(query, turn)
         return self._at_depth[goal, turn, depth]
 
     def _depth(self, board: int, turn: Player, goal: Goal, aim: int) -> tuple[int | None, bool]:
         """The depth if it was found, and whether the goal is thereby settled."""
 
         def within(moves: int) -> Verdict:
-            return self._judge.value(self._rules.wins(goal.player, turn, moves, goal.by_threats), board)
+            return self._judge.value(
+                self._lowering.rules.wins(goal.player, turn, moves, goal.by_threats), board
+            )
 
         if goal.by_threats:
             # A failed search costs far more than a successful one, so come down from above.
-            depth = min(self._rules.longest, aim + 4)
+            depth = min(self._lowering.rules.longest, aim + 4)
             if not (verdict := within(depth)):
                 return None, verdict is False and depth >= goal.depths[-1]
             while verdict := within(depth - 1):

@@ -41,7 +41,7 @@ class Hunt:
         make_solver: SolverFactory,
         request: Request,
     ) -> None:
-        self._rules, self._judge, self._make_solver = lowering, judge, make_solver
+        self._lowering, self._judge, self._make_solver = lowering, judge, make_solver
         self._request, self._condition, self._distinct = request, request.condition, request.distinct
         # A run that goes on from a file must not retrace the first one.
         self._rng, self._skipped = Random(f"{request.seed} {len(request.skip)}"), 0
@@ -119,7 +119,7 @@ class Hunt:
 
     def _choose_aim(self, start: Position) -> tuple[Goal | None, int]:
         """Stay with a depth while it pays, and otherwise range further with each failure."""
-        goals = goals_of(self._condition, start.turn, self._rules.longest)
+        goals = goals_of(self._condition, start.turn, self._lowering.rules.longest)
         if self._last_aim and self._last_aim[0] in goals and self._failures < 2:
             return self._last_aim
         if not goals:
@@ -156,9 +156,9 @@ class Hunt:
         """Once the hunt has cost as much as the whole formula would, that formula shares the time."""
         query, clock = self._assessor.query, self._judge.clock
         if self._whole_size is None:
-            self._whole_size = Encoding(self._rules, clock).size(query, MAX_CLAUSES // 2)
+            self._whole_size = Encoding(self._lowering, clock).size(query, MAX_CLAUSES // 2)
         if not self._whole and self._whole_size <= min(MAX_CLAUSES // 2, spent // _WORK_PER_CLAUSE):
-            self._whole = SatSearch(self._rules, clock, self._make_solver)
+            self._whole = SatSearch(self._lowering, clock, self._make_solver)
             self._whole.solver.add([self._whole.encode(query)])
             for position in self._given.values():
                 self._whole.bar(position, self._distinct)
@@ -197,7 +197,7 @@ class Hunt:
         return self._abstraction.propose(near, self._rng)
 
     def _random_board(self) -> Position:
-        return random_position(self._rules.game, self._rng)
+        return random_position(self._lowering.game, self._rng)
 
     def _symmetry_of(self, position: Position) -> Permutation | None:
         """The symmetry for a climb to keep, if the query asks for one."""

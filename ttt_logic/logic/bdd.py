@@ -60,7 +60,9 @@ class BddSearch:
         )
 
         def bar(position: Position) -> None:
-            images = self._build(self._lowering.is_image_of(position)) if distinct else self._board(position)
+            images = (
+                self._build(self._lowering.rules.is_image_of(position)) if distinct else self._board(position)
+            )
             left[position.turn] = self._and(left[position.turn], self._apply(invert, images))
 
         for position in skip:
@@ -174,14 +176,14 @@ class BddSearch:
         return ~taken if content is None else taken & (colour if content == "X" else ~colour)
 
     def _cube(self, bits: int) -> BDDFunction:
-        masks = zip(self._lowering.unpack(bits), CONTENTS, strict=True)
+        masks = zip(self._lowering.core.unpack(bits), CONTENTS, strict=True)
         contents = {cell: content for mask, content in masks for cell in cells_of(mask)}
         return reduce(
             and_, (self._holds(cell, contents[cell]) for cell in sorted(contents)[::-1]), self._true
         )
 
     def _board(self, position: Position) -> BDDFunction:
-        return self._apply(self._cube, self._lowering.board(position))
+        return self._apply(self._cube, self._lowering.core.board(position))
 
     def _pick(self, boards: BDDFunction, turn: Player, rng: Random) -> Position:
         position = Position(self._game, 0, 0, turn)

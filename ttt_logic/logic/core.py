@@ -13,9 +13,11 @@ from typing import TypeVar, cast
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player
+from ttt_logic.support.clock import Clock
 
 Content = Player | None
 CONTENTS: tuple[Content, ...] = ("O", "X", None)
+_CELLS_BETWEEN_CHECKS = 200_000
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -112,8 +114,8 @@ Terms = list[tuple[int, Tally]]
 class Core:
     """Builds formulas over one game's board, folding constants."""
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
+    def __init__(self, game: Game, clock: Clock) -> None:
+        self.game, self._clock, self._cells_written = game, clock, 0
         self._spread = 1 | 1 << game.cells | 1 << 2 * game.cells
         self._everything = game.full_mask * self._spread
         self._known: dict[Hashable, Formula] = {}
@@ -141,6 +143,11 @@ class Core:
         return self.cube(self.bits(1 << cell, content))
 
     def cube(self, bits: int) -> Formula:
+        """Every long rule is made of cubes, so this is where writing one looks at the clock."""
+        self._cells_written += bits.bit_count()
+        if self._cells_written > _CELLS_BETWEEN_CHECKS:
+            self._cells_written = 0
+            self._clock.check()
         o, x, empty = self.unpack(bits)
         if o & x or (o | x) & empty or (o and self.game.shares_stones):
             return self.false

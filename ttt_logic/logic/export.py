@@ -55,7 +55,7 @@ def _dimacs(circuit: Circuit, goal: int, text: str, clock: Clock) -> str:
 def _legend(circuit: Circuit, text: str, prefix: str) -> list[str]:
     game = circuit.game
     lines = [
-        f"game: {game}",
+        f"game: {game.name}",
         f"first: {game.first}",
         f"query: {text}",
         "Each model is one matching position.",

@@ -1,17 +1,18 @@
 """Lowering: from the tree of a query to the core, for a known side to move."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
 
-from ttt_logic.game.rules import PLAYERS, Player, other
-from ttt_logic.logic.core import Formula, Terms
-from ttt_logic.logic.rules import remembered
+from ttt_logic.game.rules import PLAYERS, Game, Player, other
+from ttt_logic.logic.core import Core, Formula, Terms
+from ttt_logic.logic.rules import Rules, remembered
 from ttt_logic.logic.solutions import KnownWin, Solutions
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.query.tree import player_named
+from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import allow_deep_recursion
 
 Lowered = dict[Player, Formula]
@@ -39,7 +40,15 @@ class Context:
         return KnownWin(self.turn, depths[0], by_threats) if depths else None
 
 
-class Lowering(Solutions):
+class Lowering:
+    """The rules and the words about solutions are given one builder, `core`, so they share formulas."""
+
+    def __init__(self, game: Game, clock: Clock) -> None:
+        self.game, self.core = game, Core(game, clock)
+        self.rules = Rules(self.core)
+        self.solutions = Solutions(self.rules)
+        self.memory: dict[Hashable, object] = {}
+
     def lower(self, condition: tree.Condition) -> Lowered:
         return {turn: self.lower_for(condition, turn) for turn in PLAYERS}
 
@@ -56,52 +65,54 @@ class Lowering(Solutions):
 
         match condition:
             case tree.Truth(value):
-                return self.truth(value)
+                return self.core.truth(value)
             case tree.Not(inner):
-                return self.negation(self._condition(inner, context))
+                return self.core.negation(self._condition(inner, context))
             case tree.And():
                 parts = conjuncts(condition)
                 informed = reduce(self._learn, parts, context)
                 parts.sort(key=lambda part: not isinstance(part, tree.Turn))
-                return self.all(self._condition(part, informed) for part in parts)
+                return self.core.all(self._condition(part, informed) for part in parts)
             case tree.Or(options):
-                return self.any(lowered(options))
+                return self.core.any(lowered(options))
             case tree.Implies(chain):
-                return self.implies(self.all(lowered(chain[:-1])), self._condition(chain[-1], context))
+                return self.core.implies(
+                    self.core.all(lowered(chain[:-1])), self._condition(chain[-1], context)
+                )
             case tree.Iff(chain):
                 return self._all_same(list(lowered(chain)))
             case tree.Turn(who):
-                return self.truth(player_named(who, turn) == turn)
+                return self.core.truth(player_named(who, turn) == turn)
             case tree.Line(who):
-                return self.line(player_named(who, turn))
+                return self.rules.line(player_named(who, turn))
             case tree.Holds(cell, content):
-                return self.holds(cell, content and player_named(content, turn))
+                return self.core.holds(cell, content and player_named(content, turn))
             case tree.Matches(marks):
-                return self._pattern(marks, tuple(self.cells))
+                return self._pattern(marks, tuple(self.rules.cells))
             case tree.Contains(layers):
                 return self._contains(layers)
             case tree.Wins(who, depth, exact, by_threats):
-                build = self.wins_in if exact else self.wins
+                build = self.solutions.wins_in if exact else self.rules.wins
                 return build(
-                    player_named(who, turn), turn, self.longest if depth is None else depth, by_threats
+                    player_named(who, turn), turn, self.rules.longest if depth is None else depth, by_threats
                 )
             case tree.Definite(who):
-                return self.definite(player_named(who, turn), turn)
+                return self.rules.definite(player_named(who, turn), turn)
             case tree.After(cell, inner):
                 return self._after(cell, turn, self._condition(inner, Context(other(turn))))
             case tree.Passed(inner):
                 return self._condition(inner, Context(other(turn)))
             case tree.Word("over"):
-                return self.over()
+                return self.rules.over()
             case tree.Word("reachable"):
-                return self.reachable(turn)
+                return self.rules.reachable(turn)
             case tree.Word("impossible"):
-                return self.negation(self.reachable(turn))
+                return self.core.negation(self.rules.reachable(turn))
             case tree.Word("symmetric"):
-                return self.symmetric()
+                return self.rules.symmetric()
             case tree.Word("draw"):
-                wins = (self.wins(player, turn, self.longest) for player in (turn, other(turn)))
-                return self.negation(self.either(self.ended(), *wins))
+                wins = (self.rules.wins(player, turn, self.rules.longest) for player in (turn, other(turn)))
+                return self.core.negation(self.core.either(self.rules.ended(), *wins))
         return self._about_solution(condition, context)
 
     @remembered
@@ -115,15 +126,19 @@ class Lowering(Solutions):
             return self._compare(condition, context)
         task = context.task(getattr(condition, "by_threats", False))
         if task is None:
-            return self.false
+            return self.core.false
         match condition:
             case tree.Key(cell):
-                return self.wins_with(task, cell)
+                return self.solutions.wins_with(task, cell)
             case tree.Theme(name):
-                return self.theme(task, name)
+                return self.solutions.theme(task, name)
             case tree.Word(name):
                 words: dict[str, Callable[[KnownWin], Formula]]
-                words = {"quiet": self.quiet, "dual_free": self.dual_free, "lean": self.lean}
+                words = {
+                    "quiet": self.solutions.quiet,
+                    "dual_free": self.solutions.dual_free,
+                    "lean": self.solutions.lean,
+                }
                 return words[name](task)
         raise TypeError(condition)
 
@@ -132,11 +147,13 @@ class Lowering(Solutions):
             return self._about_solution(condition, context.knowing(by_threats, range(depth, depth + 1)))
 
         turn, known = context.turn, context.depths[by_threats]
-        winning = self.by_depth(turn, by_threats, known or range(1, self.longest + 1), case)
+        winning = self.solutions.by_depth(turn, by_threats, known or range(1, self.rules.longest + 1), case)
         if known:
             return winning
         not_winning = self._about_solution(condition, context.knowing(by_threats, _NO_WIN))
-        return self.choice(self.wins(turn, turn, self.longest, by_threats), winning, not_winning)
+        return self.core.choice(
+            self.rules.wins(turn, turn, self.rules.longest, by_threats), winning, not_winning
+        )
 
     def _learn(self, context: Context, fact: tree.Condition) -> Context:
         """What the other conjuncts may assume, since they matter only where this one holds."""
@@ -144,12 +161,12 @@ class Lowering(Solutions):
             return context
         if player_named(fact.who, context.turn) != context.turn:
             return Context(context.turn, (_NO_WIN, _NO_WIN))
-        highest = self.longest if fact.depth is None else min(fact.depth, self.longest)
+        highest = self.rules.longest if fact.depth is None else min(fact.depth, self.rules.longest)
         for by_threats in {fact.by_threats, False}:
             # A win by threats is a win, though there may be a faster one.
             lowest = highest if fact.exact and by_threats == fact.by_threats else 1
             known = context.depths[by_threats]
-            known = range(1, self.longest + 1) if known is None else known
+            known = range(1, self.rules.longest + 1) if known is None else known
             context = context.knowing(
                 by_threats, range(max(lowest, known.start), min(highest + 1, known.stop))
             )
@@ -159,10 +176,10 @@ class Lowering(Solutions):
         terms, constant = self._linear(tree.Sum(((1, comparison.left), (-1, comparison.right))), context)
         operator = comparison.operator
         if operator in ("=", "!="):
-            found = self.exactly(terms, -constant)
+            found = self.core.exactly(terms, -constant)
         else:
-            found = self.at_least(terms, -constant + (operator in (">", "<=")))
-        return self.negation(found) if operator in ("!=", "<", "<=") else found
+            found = self.core.at_least(terms, -constant + (operator in (">", "<=")))
+        return self.core.negation(found) if operator in ("!=", "<", "<=") else found
 
     def _linear(self, number: tree.Number, context: Context) -> tuple[Terms, int]:
         """The number as weighted tallies and a constant."""
@@ -176,42 +193,42 @@ class Lowering(Solutions):
                 return terms, sum(sign * constant for sign, _, constant in parts)
             case tree.Stones(who, region):
                 marks = [player_named(who, turn)] if who else PLAYERS
-                return [(1, self.stones(mark, region.cells if region else None)) for mark in marks], 0
+                return [(1, self.rules.stones(mark, region.cells if region else None)) for mark in marks], 0
             case tree.Threats(who):
-                return [(1, self.threats(player_named(who, turn)))], 0
+                return [(1, self.rules.threats(player_named(who, turn)))], 0
             case tree.Keys(region, by_threats):
                 task = context.task(by_threats)
-                return [(1, self.keys(task, region.cells if region else None))] if task else [], 0
+                return [(1, self.solutions.keys(task, region.cells if region else None))] if task else [], 0
             case tree.WinningMoves():
-                return [(1, self.winning_moves(turn))], 0
+                return [(1, self.solutions.winning_moves(turn))], 0
             case tree.Moves(inner):
                 then = self.lower_for(inner, other(turn))
-                return [(1, self.tally(self._after(cell, turn, then) for cell in self.cells))], 0
+                return [(1, self.core.tally(self._after(cell, turn, then) for cell in self.rules.cells))], 0
             case tree.Grade():
-                return [(1, self.grade(task))] if (task := context.task()) else [], 0
+                return [(1, self.solutions.grade(task))] if (task := context.task()) else [], 0
         raise TypeError(number)
 
     def _after(self, cell: int, turn: Player, then: Formula) -> Formula:
-        return self.both(self.legal(cell), self.play(cell, turn, then))
+        return self.core.both(self.rules.legal(cell), self.rules.play(cell, turn, then))
 
     def _all_same(self, chain: list[Formula]) -> Formula:
         """`iff` is associative, so a long chain can be a shallow tree."""
         if len(chain) == 1:
             return chain[0]
         middle = len(chain) // 2
-        return self.same(self._all_same(chain[:middle]), self._all_same(chain[middle:]))
+        return self.core.same(self._all_same(chain[:middle]), self._all_same(chain[middle:]))
 
     @remembered
     def _contains(self, layers: tuple[tuple[str, ...], ...]) -> Formula:
         marks = "".join(row for rows in layers for row in rows)
         points = list(product(range(len(layers)), range(len(layers[0])), range(len(layers[0][0]))))
-        return self.any(self._pattern(marks, cells) for cells in self.game.grid.placements(points))
+        return self.core.any(self._pattern(marks, cells) for cells in self.game.grid.placements(points))
 
     def _pattern(self, marks: str, cells: tuple[int, ...]) -> Formula:
         masks = (
             sum(1 << cell for cell, mark in zip(cells, marks, strict=True) if mark == want) for want in "OX."
         )
-        return self.cube(self.pack(*masks))
+        return self.core.cube(self.core.pack(*masks))
 
 
 def _depths_needed(node: tree.Condition | tree.Number) -> list[bool]:

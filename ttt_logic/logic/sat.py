@@ -28,12 +28,12 @@ class Encoding:
     def __init__(self, lowering: Lowering, clock: Clock) -> None:
         self.lowering, self.clock = lowering, clock
         self.circuit = Circuit(lowering.game, clock)
-        self.expansion = Expansion(lowering, self.circuit, clock)
+        self.expansion = Expansion(lowering.core, self.circuit, clock)
 
     def size(self, query: Lowered, limit: int = MAX_CLAUSES) -> int:
         formulas = list(filter(self._is_possible, query.values()))
         pinned = min(map(pinned_cells, formulas), key=int.bit_count, default=0)
-        return estimate_clauses(self.lowering, formulas, limit, self.clock, pinned)
+        return estimate_clauses(self.lowering.core, formulas, limit, self.clock, pinned)
 
     def encode(self, query: Lowered) -> int:
         if self.lowering.game.cells > TINY_CELLS and self.size(query) > MAX_CLAUSES:
@@ -46,15 +46,15 @@ class Encoding:
         if not self._is_possible(formula):
             return FALSE
         pinned = pinned_cells(formula)
-        fixed = self.expansion.literal(self.lowering.cube(pinned))
+        fixed = self.expansion.literal(self.lowering.core.cube(pinned))
         return self.circuit.all((fixed, self.expansion.literal(formula, pinned)))
 
     def _is_possible(self, formula: Formula) -> bool:
         """False if it is plainly false, or fixes a cell in two ways."""
-        return self.lowering.false not in (formula, self.lowering.cube(pinned_cells(formula)))
+        return self.lowering.core.false not in (formula, self.lowering.core.cube(pinned_cells(formula)))
 
     def _remedy(self) -> str:
-        rules = self.lowering
+        rules = self.lowering.rules
         depths = range(1, rules.longest + 1)
         fitting = takewhile(lambda n: self.size({"O": rules.wins("O", "O", n)}) <= MAX_CLAUSES, depths)
         return (
@@ -88,7 +88,7 @@ class SatSearch(Encoding):
 
     def bar(self, position: Position, with_images: bool, switch: int = TRUE) -> None:
         if with_images:
-            images = self.expansion.literal(self.lowering.is_image_of(position))
+            images = self.expansion.literal(self.lowering.rules.is_image_of(position))
             self.solver.add([-switch, -self.circuit.turn(position.turn), -images])
         else:
             self.solver.add([-switch, *(-literal for literal in self.circuit.literals_of(position))])
