@@ -49,7 +49,7 @@ FORGERIES = {
     "the cell is taken": forged(2, "0", "", [move(0)], 1, stones=("", "0")),
     "the first move is not allowed": forged(2, "0", "", [move(0)], 1, first_moves=mask("1")),
     "the rest takes the cell": forged(2, "0", "", [replies(rest=1), move(0)], 1, starts=False),
-    "a line of the attacker's in misère": forged(2, "0", "0", [move(0)], 1, misere=True),
+    "a line of the attacker's in misère": forged(2, "0", "0", [move(0)], 1, completing_loses=True),
     "the board fills": forged(1, "", "", [move(0, 1), replies()], 1),
     "the defender wins first": forged(
         3, "0 1", "2", [replies((0, 1), (1, 2), (2, 2)), move(1), move(0)], 1, starts=False
@@ -71,10 +71,16 @@ FORGERIES = {
         3, "01 02", "", [FORK[0], replies((1, 2), (1, 2), (2, 3)), *FORK[2:]], 2
     ),
     "play goes on after the end": forged(
-        3, "", "0 1 2", [replies((0, 1)), move(2, 2), replies()], 1, starts=False, misere=True
+        3, "", "0 1 2", [replies((0, 1)), move(2, 2), replies()], 1, starts=False, completing_loses=True
     ),
     "a rest in misère": forged(
-        3, "", "1 2", [replies((0, 1), rest=2), move(1, 3), move(0, 3), replies()], 1, False, misere=True
+        3,
+        "",
+        "1 2",
+        [replies((0, 1), rest=2), move(1, 3), move(0, 3), replies()],
+        1,
+        False,
+        completing_loses=True,
     ),
 }
 MALFORMED = {

@@ -67,7 +67,7 @@ def _qdimacs(position: Position, win: tree.Condition, text: str) -> str:
     starts, free = winner == position.turn, position.free.bit_count()
     plies = free if win.depth is None else max(0, min(free, 2 * win.depth - starts))
     names = tuple(cell_name(game, cell) for cell in range(game.cells))
-    comments = [f"game: {game}", f"position: {position}", f"query: {text}", f"Black is {winner}."]
+    comments = [f"game: {game.name}", f"position: {position}", f"query: {text}", f"Black is {winner}."]
     if position.is_over:  # nobody wins it, and so nobody is left a set
         position = Position.start(replace(game, lines=(), second_lines=None))
     return qdimacs(position, winner, plies, names, None, comments)

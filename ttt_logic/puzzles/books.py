@@ -146,7 +146,7 @@ def _playable(page: Page) -> dict[str, Any]:
     position, task = page.puzzle.position, page.puzzle.task
     game, grid = position.game, position.game.grid
     return {
-        "id": hashlib.sha256(f"{game} {position} {task}".encode()).hexdigest()[:12],
+        "id": hashlib.sha256(f"{game.name} {position} {task}".encode()).hexdigest()[:12],
         "goal": page.puzzle.goal,
         "rules": rules_of(game),
         "size": [grid.width, grid.height, grid.layers],

@@ -34,7 +34,7 @@ class Claim:
     attacker_starts: bool
     depth: int
     by_threats: bool = False
-    misere: bool = False
+    completing_loses: bool = False
     boards: tuple[int, ...] = ()
     first_moves: int = -1
 
@@ -84,7 +84,7 @@ class _Walk:
             if "then" not in node:
                 raise Invalid(f"node {number}: the line stops, but the move {node['move']} has not won")
             return 1 + self.follow(node["then"], mine | stone, theirs, hidden, False)
-        if self.claim.misere:
+        if self.claim.completing_loses:
             raise Invalid(f"node {number}: the move {node['move']} loses")
         return 1
 
@@ -92,7 +92,7 @@ class _Walk:
         claim, node = self.claim, self.nodes[number]
         if not playable:
             raise Invalid(f"node {number}: the board is full, and the game is drawn")
-        if not claim.misere:
+        if not claim.completing_loses:
             self.require_no_counter(number, mine, theirs, hidden, playable)
         if claim.by_threats:
             self.require_threat(number, mine, theirs, hidden)
@@ -104,16 +104,18 @@ class _Walk:
             stone = self.stone(cell, number)
             if not stone & unanswered:
                 raise Invalid(f"node {number}: the reply {cell} is illegal, or is listed twice")
-            if claim.misere and self.ended(mine, theirs | stone, False):
+            if claim.completing_loses and self.ended(mine, theirs | stone, False):
                 raise Invalid(f"node {number}: the reply {cell} ends the game, but the line goes on")
             unanswered &= ~stone
             depths.append(self.follow(then, mine, theirs | stone, hidden, True))
         if unanswered and "rest" in node:
-            if claim.misere:
+            if claim.completing_loses:
                 raise Invalid(f"node {number}: in misère every reply must be listed")
             return max(*depths, self.follow(node["rest"], mine, theirs, (*hidden, unanswered), True))
         for cell in range(claim.cells):
-            if unanswered >> cell & 1 and not (claim.misere and self.ended(mine, theirs | 1 << cell, False)):
+            if unanswered >> cell & 1 and not (
+                claim.completing_loses and self.ended(mine, theirs | 1 << cell, False)
+            ):
                 raise Invalid(f"node {number}: the defence {cell} is not answered")
         return max(depths)
 
