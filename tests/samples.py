@@ -106,3 +106,17 @@ def conditions(game, deepest=3, solutions=True):
         )
 
     return st.recursive(atoms, compound, max_leaves=4)
+
+
+@st.composite
+def games(draw):
+    """Small games of every kind: runs, exact runs or sets, for one side or both, and perhaps misère."""
+    width, height = draw(st.sampled_from([(3, 3), (5, 2), (4, 2), (7, 1)]))
+    sets = st.lists(
+        st.sets(st.integers(0, width * height - 1), min_size=1, max_size=4), min_size=1, max_size=9
+    )
+    listed = sets.map(lambda drawn: "/".join(",".join(map(str, cells)) for cells in drawn))
+    goal = draw(st.sampled_from(["k2+exact", "k3+exact", "k3", "k3+torus"]) | listed.map("+sets={}".format))
+    seconds = [] if "exact" in goal else [listed.map("+second={}".format)]
+    sides = draw(st.one_of(st.sampled_from(["", "+maker", "+misere"]), *seconds))
+    return parse_game(f"{width}x{height}{goal}{sides}", draw(st.sampled_from("OX")))

@@ -75,7 +75,7 @@ def test_the_plain_kernel_takes_any_game(spec):
         ("9x8k4", False, 12, 5, 30),
         ("9x8k4+maker", False, 12, 5, 20),
         ("9x9k5", False, 20, 5, 20),
-        ("10x7+shape=XXX/.X.", False, 10, 5, 40),
+        ("10x7+shape=XX./.XX", False, 12, 6, 60),
         ("9x8k5+misere", False, 8, 6, 20),
         ("gomoku", True, 60, 12, 40),
         ("standard", True, 60, 12, 40),
