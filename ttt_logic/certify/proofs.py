@@ -15,8 +15,8 @@ from ttt_logic.prover.position import Prover
 from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
-from ttt_logic.reference.checker import Claim, Invalid, check_strategy
 from ttt_logic.reference.drat import drat_flaw
+from ttt_logic.reference.first_format import Claim, Invalid, check_strategy
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, why_no_proof
 from ttt_logic.support.files import StrPath, write_text

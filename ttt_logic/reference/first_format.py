@@ -1,4 +1,4 @@
-"""The proof checker. It knows the rules, and nothing of how a strategy was found.
+"""The checker of format 1 strategies. It knows the rules, and nothing of how a strategy was found.
 
 A `rest` branch stands for one stone of the defender on any of many cells. The checker does not choose
 the cell. It remembers the set, keeps the attacker off all of it, and counts the stone towards every

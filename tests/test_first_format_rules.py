@@ -5,7 +5,7 @@ import inspect
 import pytest
 from mutation import mutants
 
-from ttt_logic.reference import checker
+from ttt_logic.reference import first_format as checker
 from ttt_logic.support.clock import Clock
 
 
