@@ -6,10 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, typeinfer
+
+from ttt_logic.support.progress import NOTICES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _ROOT = Path(__file__).parents[2]
@@ -38,6 +41,24 @@ def compiled(signature: object = None, **options: object) -> Callable[[Function]
     return compile_
 
 
+def compiled_copy(
+    module: ModuleType, signatures: dict[str, object], inlined: tuple[str, ...]
+) -> dict[str, Any]:
+    """The module's names, with each function compiled. The module itself stays plain Python.
+
+    Functions that call themselves, or that Python calls, need a signature. Each must come after its callees.
+    Those that return a slice must be `inlined`, since there are no reference counts.
+    """
+    names = dict(vars(module))
+    for name, value in vars(module).items():
+        if isinstance(value, FunctionType) and value.__module__ == module.__name__:
+            del names[name]  # so that a call of itself means the compiled function
+            names[name] = compiled(signatures.get(name), inline="always" if name in inlined else "never")(
+                FunctionType(value.__code__, names, name)
+            )
+    return names
+
+
 @cache
 def source_digest(path: Path) -> str:
     """Of a module and all that it imports from this package. Numba itself looks at the one file only."""
@@ -49,11 +70,19 @@ def source_digest(path: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+@cache
+def _announce(module: str) -> None:
+    NOTICES.info(
+        "Compiling the %s kernel. This takes a few seconds, and is done once.", module.rpartition(".")[2]
+    )
+
+
 class _Cache(_NUMBA.FunctionCache):  # type: ignore[misc]
     """The digest is in the files' names, so that a write which fails halfway cannot revive old code."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
+        self._module = function.__module__
         self._stem, self._digest = (
             self._impl.filename_base,
             source_digest(Path(function.__code__.co_filename)),
@@ -64,11 +93,14 @@ class _Cache(_NUMBA.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            return super().load_overload(signature, context)
+            found = super().load_overload(signature, context)
         except Exception:  # a damaged pickle can raise anything
             with suppress(OSError):
                 self.flush()
-            return None
+            found = None
+        if found is None:
+            _announce(self._module)
+        return found
 
     def save_overload(self, signature: object, code: object) -> None:
         with suppress(Exception):
