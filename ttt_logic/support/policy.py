@@ -38,3 +38,9 @@ SETTLED_CELLS = 36
 """Up to here the prover usually settles a position at any depth, so a wrong move gets its true value."""
 DEEPEST_QUIET_WIN = 5
 """For a deeper win by threats, showing that no quiet win is faster may be far harder than the win itself."""
+
+# Proofs.
+INTERPRETED_CHECK_WORK = 300_000
+"""Up to this many steps times cells and goals, the checker is done before its compiled form would load."""
+LARGEST_GROUP, AUTOMORPHISM_GOALS = 512, 20_000
+"""With more symmetries, or more goals to find them among, they cost the provers more than they save."""
