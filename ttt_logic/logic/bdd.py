@@ -1,4 +1,4 @@
-"""The BDD back end: every match at once, so counts are exact and "none" is a glance.
+"""The BDD back end: every match at once, so counts are exact and "none" is seen at once.
 
 A cell has two variables, "taken" and "holds X". Overwriting a cell is a cofactor, so a win in n is built
 from the win in n - 1, and no move is ever a variable.

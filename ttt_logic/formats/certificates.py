@@ -1,0 +1,49 @@
+"""What provers hand to the checker: facts about wins, and the steps that show them. docs/proofs.md has more.
+
+Steps are whole numbers: cells, and the negative codes below. For a win they are
+
+    attack  = CELL [defence]                 no defence follows a move that ends the game
+    defence = KEEP defence | SEE KEPT SYMMETRY | (CELL attack)* (END | REST attack)
+
+and for the lack of a win
+
+    reply   = CELL [tries] | PASS tries | END
+    tries   = KEEP tries | SEE KEPT SYMMETRY | BLOCK CELL* END tries | PAIRS (CELL CELL)* END tries
+            | (CELL [reply] | ALL CELL* END reply)* END
+
+`KEPT` counts the `KEEP`s from 0, in the order in which their nodes end. `SYMMETRY` is a place in `symmetries`,
+each of which sends a cell of the position at hand to its cell in the kept one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Player
+
+END, PASS, KEEP, SEE, REST, ALL, BLOCK, PAIRS = range(-1, -9, -1)
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """The player forces a win within that many of its moves, or with `None` in any number; or it does not."""
+
+    position: Position
+    player: Player
+    within: int | None
+    by_threats: bool
+    wins: bool
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """The steps of each fact in turn: a list, or a NumPy array of 32-bit integers.
+
+    Later facts may refer to positions that earlier ones kept. So all have the same `wins` and `by_threats`,
+    and their players have the same goals.
+    """
+
+    facts: tuple[Fact, ...]
+    steps: Any
+    symmetries: Sequence[Sequence[int]] = ()
