@@ -11,8 +11,8 @@ and for the lack of a win
     tries   = KEEP tries | SEE KEPT SYMMETRY | BLOCK CELL* END tries | PAIRS (CELL CELL)* END tries
             | (CELL [reply] | ALL CELL* END reply)* END
 
-`KEPT` counts the `KEEP`s from 0, in the order in which their nodes end. `SYMMETRY` is a place in `symmetries`,
-each of which sends a cell of the position at hand to its cell in the kept one.
+`KEPT` counts the `KEEP`s from 0, in the order in which their nodes end. `SYMMETRY` is a place in
+`symmetries`, each of which sends a cell of the position at hand to its cell in the kept one.
 """
 
 from collections.abc import Sequence

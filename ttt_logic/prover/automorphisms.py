@@ -26,7 +26,7 @@ def automorphisms(game: Game) -> tuple[Permutation, ...]:
 
 
 def _generators(game: Game) -> list[Permutation]:
-    """By BLISS, on a graph that joins each goal to its cells, and through a second vertex to those it avoids."""
+    """By BLISS. The graph joins each goal to its cells, and through a second vertex to those it avoids."""
     import igraph
 
     colours, edges = [0] * game.cells, []

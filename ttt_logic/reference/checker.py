@@ -194,7 +194,7 @@ def is_as_good(state: Any, data: Any, side: int, high: Any, has_goals: bool, low
 
 
 def may_be_hidden(state: Any, cell: int) -> bool:
-    """HIDDEN STONES: each `REST` stands for a stone of the defender on some cell that its node did not list."""
+    """HIDDEN STONES: each `REST` is a stone of the defender on some cell that its node did not list."""
     for rest in range(state.rests):
         if not state.listed[state.rest_levels[rest]][cell]:
             return True

@@ -122,7 +122,7 @@ def _require_symmetry(symmetry: Sequence[int], cells: int, goals: Sequence[Seque
 
 @lru_cache(maxsize=4)
 def _lists(game: Game, player: Player) -> list[int]:
-    """The cells of each goal, and the effects of each kind of stone on each cell, behind where each starts."""
+    """The cells of each goal, and the effects of each stone on each cell, after where each list starts."""
     goals = [(side, *goal) for side, own in enumerate(_goals(game, player)) for goal in own]
     members = [cells_of(own) for _, own, _ in goals]
     effects: list[list[int]] = [[] for _ in range(3 * game.cells)]
@@ -163,7 +163,7 @@ def _as_arrays(numbers: dict[str, int], data: Data) -> Prepared:
     state["stone"] = FREE
     arrays = Data(
         *(
-            np.zeros(part, kind) if isinstance(part, int) else np.require(part, kind, "CW")
+            np.zeros(part, kind) if isinstance(part, int) else np.require(part, kind, ["C", "W"])
             for part, kind in zip(data, _TYPES, strict=True)
         )
     )

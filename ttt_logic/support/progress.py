@@ -1,4 +1,4 @@
-"""Word of long work, for whoever listens: the command line shows it, and a script can ask `logging` for it."""
+"""Word of long work. The command line shows it, and a script can ask `logging` for it."""
 
 import logging
 
