@@ -11,11 +11,13 @@ MAX_BDD_NODES = 1 << 24
 MAX_PROOF_NODES = 500_000
 MAX_PROOF_STEPS = 100_000_000
 ROUTINE_PROOF_STEPS = 50_000_000  # where a proof is made only to confirm an answer
+MAX_DEFENCE_BYTES = 1 << 30  # for its proofs, and again for its table
 MAX_SETS = 200_000
 MAX_BOOK_POSITIONS = 5000  # for one puzzle
 MAX_OUTCOME_CELLS = 20  # free cells; 20! games still fit in 64 bits
 MAX_JOBS = 256
 MAX_SYMMETRIES = 100_000
+MAX_ATTACK_BYTES = 1200 << 20  # for the graph of the proof-number search
 
 
 def allow_deep_recursion() -> None:
