@@ -18,12 +18,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (ttt_logic[\w.]*) import", re.MULTILINE)
 _NUMBA: Any = caching
+LATER = object()
 
 
 def compiled(signature: object = None, **options: object) -> Callable[[Function], Function]:
     """Kernels allocate nothing, so they are built without reference counts, which would double their time.
 
-    A function with no signature is a helper, which only compiled code can call.
+    A function with no signature is a helper, which only compiled code can call. With `LATER` it is compiled
+    by `specialise`, for each signature that a job needs.
     """
 
     def compile_(function: Function) -> Function:
@@ -33,12 +35,18 @@ def compiled(signature: object = None, **options: object) -> Callable[[Function]
         if signature is not None and kernel is not function:
             with suppress(RuntimeError, OSError):  # there is nowhere to keep a cache
                 kernel._cache = _Cache(function)
-            with cast(Any, typeinfer).register_dispatcher(kernel):  # so that it can call itself
-                kernel.compile(signature)
-            kernel.disable_compile()
+            if signature is not LATER:
+                specialise(kernel, signature)
         return cast(Function, kernel)
 
     return compile_
+
+
+def specialise(kernel: Any, signature: object) -> None:
+    kernel.disable_compile(False)
+    with cast(Any, typeinfer).register_dispatcher(kernel):  # so that it can call itself
+        kernel.compile(signature)
+    kernel.disable_compile()
 
 
 def compiled_copy(
