@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from ttt_logic.support.errors import Disagreement
+
 WINS, FAILS, UNKNOWN, HOPELESS = 1, 0, -1, -2
 """What a kernel answers. `FAILS` is about the moves that it was given, and `HOPELESS` about any number."""
 NO_LIMIT = 1 << 60
@@ -10,6 +12,10 @@ NO_LIMIT = 1 << 60
 NEVER = 1000
 FIRST_TRY = 30_000
 _REMEMBERED = 200_000
+
+
+def contradiction() -> Disagreement:
+    return Disagreement("the prover can find no proof of its own verdict. This is a bug in ttt_logic.")
 
 
 class Searcher(Protocol):

@@ -1,12 +1,19 @@
 """The prover for one position: it picks a kernel by the game's properties, and loads it only when needed."""
 
+from typing import TYPE_CHECKING
+
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.prover.bounds import FIRST_TRY, NEVER, NO_LIMIT, Bounds, Deepener, Searcher, ThreatDeepener
 from ttt_logic.prover.cuts import sound_cuts
 from ttt_logic.support.clock import Clock
+from ttt_logic.support.policy import DEPTHLESS_FROM
 
-_THREATS_FIRST = 2_000_000
+if TYPE_CHECKING:
+    from ttt_logic.prover.attack import Attack
+    from ttt_logic.prover.defence import Defence
+
+_THREATS_FIRST, _DEEPENING_FIRST = 2_000_000, 20_000_000
 
 
 def kernel_for(game: Game, attacker: Player, by_threats: bool, cuts: int, clock: Clock) -> Searcher:
@@ -33,32 +40,63 @@ def kernel_for(game: Game, attacker: Player, by_threats: bool, cuts: int, clock:
 
 
 class Prover:
-    """Boards are given as the attacker, its stones and the defender's."""
+    """Boards are given as the attacker, its stones and the defender's.
+
+    Loading a kernel, and on the first run compiling it, is kept off the clock.
+    """
 
     def __init__(self, game: Game, clock: Clock) -> None:
-        self.game, self._clock = game, clock
+        self.game, self.clock = game, clock
         self._deepeners: dict[tuple[Player, bool], Deepener] = {}
+        self._attacks: dict[Player, Attack] = {}
+        self._defences: dict[Player, Defence] = {}
+        self._workers: list[Searcher | Attack | Defence] = []
+        self._depthless_wins: dict[tuple[Player, int, int, bool], int] = {}
 
     @property
     def work(self) -> int:
-        return sum([deepener.kernel.work for deepener in self._deepeners.values()])
+        return sum([worker.work for worker in self._workers])
+
+    def role(self, player: Player) -> Player:
+        """The player whose searches serve this one."""
+        return "O" if self.game.sides_are_alike else player
 
     def deepener(self, player: Player, by_threats: bool) -> Deepener:
-        game, key = self.game, self._key(player, by_threats)
+        game, key = self.game, (self.role(player), by_threats)
         if key not in self._deepeners:
-            with self._clock.paused():  # loading, and on the first run compiling, is not search time
-                kernel = kernel_for(game, *key, sound_cuts(game), self._clock)
-            self._deepeners[key] = (ThreatDeepener if by_threats else Deepener)(
-                kernel, game.cells, int(game.completing_wins)
-            )
+            with self.clock.paused():
+                self._workers.append(kernel := kernel_for(game, *key, sound_cuts(game), self.clock))
+            kind = ThreatDeepener if by_threats else Deepener
+            self._deepeners[key] = kind(kernel, game.cells, int(game.completing_wins))
         return self._deepeners[key]
+
+    def attack(self, player: Player) -> "Attack":
+        if (role := self.role(player)) not in self._attacks:
+            with self.clock.paused():
+                from ttt_logic.prover.attack import Attack
+
+                self._workers.append(self._attacks.setdefault(role, Attack(self.game, role, self.clock)))
+        return self._attacks[role]
+
+    def defence(self, player: Player) -> "Defence":
+        """Against this player."""
+        if (role := self.role(player)) not in self._defences:
+            with self.clock.paused():
+                from ttt_logic.prover.defence import Defence
+
+                self._workers.append(self._defences.setdefault(role, Defence(self.game, role, self.clock)))
+        return self._defences[role]
+
+    def depthless_win(self, player: Player, mine: int, theirs: int, attacking: bool) -> int | None:
+        """The depth of the win that proof-number search has found here, if it has."""
+        return self._depthless_wins.get((self.role(player), mine, theirs, attacking))
 
     def bounds(self, player: Player, mine: int, theirs: int, attacking: bool, by_threats: bool) -> Bounds:
         return self.deepener(player, by_threats).bounds(mine, theirs, attacking)
 
     def known(self, position: Position, player: Player, by_threats: bool) -> tuple[int, int | None]:
         """Without searching: the depth up to which there is no win, and one within which there is."""
-        if self._key(player, by_threats) not in self._deepeners:
+        if (self.role(player), by_threats) not in self._deepeners:
             return 0, None
         stones = position.stones(player), position.stones(other(player))
         found = self.bounds(player, *stones, position.turn == player, by_threats)
@@ -88,7 +126,21 @@ class Prover:
         if self.within(player, *board, moves, True, min(budget // 4, _THREATS_FIRST)):
             general, forcing = (self.bounds(player, *board, kind) for kind in (False, True))
             general.wins, general.move = forcing.wins, forcing.move
-        return deepener.within(*board, moves, budget)
+        if not self.game.passing_never_helps or moves < DEPTHLESS_FROM:
+            return deepener.within(*board, moves, budget)
+        return self._in_turn(player, board, moves, budget)
 
-    def _key(self, player: Player, by_threats: bool) -> tuple[Player, bool]:
-        return "O" if self.game.sides_are_alike else player, by_threats
+    def _in_turn(self, player: Player, board: tuple[int, int, bool], moves: int, budget: int) -> bool | None:
+        """Deepening shares the work with the two provers that need no depth, in ever longer turns."""
+        deepener, end, turn = self.deepener(player, False), self.work + budget, _DEEPENING_FIRST
+        bounds = deepener.bounds(*board)
+        verdict = deepener.within(*board, moves, min(turn, budget))
+        while verdict is None and self.work < end:
+            turn = min(2 * turn, (end - self.work + 1) // 2)
+            if bounds.wins == NEVER and self.defence(player).prove((*board, NEVER, False), turn):
+                bounds.fails = NEVER - 1
+            elif bounds.wins == NEVER and self.attack(player).prove(*board, turn):
+                bounds.wins, bounds.move = self.attack(player).win(*board)
+                self._depthless_wins[self.role(player), *board] = bounds.wins
+            verdict = deepener.within(*board, moves, turn)
+        return verdict

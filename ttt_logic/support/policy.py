@@ -44,3 +44,5 @@ INTERPRETED_CHECK_WORK = 300_000
 """Up to this many steps times cells and goals, the checker is done before its compiled form would load."""
 LARGEST_GROUP, AUTOMORPHISM_GOALS = 512, 20_000
 """With more symmetries, or more goals to find them among, they cost the provers more than they save."""
+DEPTHLESS_FROM = 8
+"""From this depth on, a proof that needs no depth is often found sooner than the bounded one."""

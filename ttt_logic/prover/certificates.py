@@ -1,0 +1,66 @@
+"""Certificates for what the prover has settled, each from the writer that suits the fact and the game."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ttt_logic.formats.certificates import Certificate, Fact
+from ttt_logic.game.rules import Player, other
+from ttt_logic.prover.bounds import NEVER, NO_LIMIT, contradiction
+from ttt_logic.prover.position import Prover
+from ttt_logic.prover.steps import Steps, too_long
+from ttt_logic.prover.strategy import Strategy
+
+
+def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Certificate]:
+    """Each fact is in one certificate. Together they have at most `limit` steps, or it is a `LimitError`."""
+    groups: defaultdict[tuple[Player, bool, bool, bool], list[Fact]] = defaultdict(list)
+    for fact in facts:
+        groups[prover.role(fact.player), fact.by_threats, fact.wins, _has_no_depth(prover, fact)].append(fact)
+    written: list[Certificate] = []
+    for (role, by_threats, wins, depthless), group in groups.items():
+        steps = Steps(limit, prover.clock)
+        if depthless:
+            written.append(prover.attack(role).certificate(group))
+        elif not prover.game.passing_never_helps:
+            from ttt_logic.prover.full_tree import FullTree
+
+            written.append(FullTree(prover.game, prover.deepener(role, by_threats), steps).certificate(group))
+        elif wins:
+            kernels = [prover.deepener(role, kind) for kind in dict.fromkeys([True, by_threats])]
+            written.append(Strategy(prover.game, role, kernels, steps).certificate(group))
+        else:
+            written.append(_no_wins(prover, role, group))
+        if sum(len(certificate.steps) for certificate in written) > limit:
+            raise too_long(limit)
+    return written
+
+
+def _board(fact: Fact) -> tuple[int, int, bool]:
+    position = fact.position
+    return position.stones(fact.player), position.stones(other(fact.player)), position.turn == fact.player
+
+
+def _has_no_depth(prover: Prover, fact: Fact) -> bool:
+    """Whether it is a win that proof-number search found."""
+    depth = prover.depthless_win(fact.player, *_board(fact)) if fact.wins and not fact.by_threats else None
+    return depth is not None and (fact.within is None or depth <= fact.within)
+
+
+def _no_wins(prover: Prover, role: Player, facts: list[Fact]) -> Certificate:
+    """A fact grows to "no win at all" where that has been shown, since that proof is then at hand."""
+    defence, questions = prover.defence(role), []
+    for fact in facts:
+        board = _board(fact)
+        most = (fact.position.free.bit_count() + board[2]) // 2
+        endless = (
+            fact.within is None or fact.within >= most or defence.has_proved((*board, NEVER, fact.by_threats))
+        )
+        questions.append(question := (*board, NEVER if endless else fact.within or 0, fact.by_threats))
+        if not defence.prove(question, NO_LIMIT):
+            raise contradiction()
+    stated = [
+        replace(fact, within=None) if question[3] == NEVER else fact
+        for fact, question in zip(facts, questions, strict=True)
+    ]
+    return defence.certificate(stated, questions)
