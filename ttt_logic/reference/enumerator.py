@@ -20,7 +20,7 @@ _TABLE_SIZE = 2_000_000
 
 
 class GaveUp(Exception):
-    """The enumerator has used up its steps."""
+    """The answer is unknown: the steps are used up, or the facts at hand leave it open."""
 
 
 class Enumerator:
@@ -42,6 +42,9 @@ class Enumerator:
     def forget(self) -> None:
         self._wins.clear()
         self._definite.clear()
+
+    def is_over(self, position: Position) -> bool:
+        return position.is_over
 
     def wins(self, position: Position, player: Player, within: int | None, by_threats: bool = False) -> bool:
         """Whether the player forces a win in at most that many of its own moves."""

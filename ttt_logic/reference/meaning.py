@@ -1,26 +1,23 @@
-"""What each word of the language means on one position, said as directly as it can be."""
+"""What each word of the language means on one position, said as directly as it can be.
 
-import operator
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+What is unknown raises `GaveUp`. Only `at_least` goes on from there, so every `and`, `or` and count uses it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from itertools import product
 
 from ttt_logic.game.grid import cells_of, mask_of
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import PLAYERS, Game, other
+from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import basic_symmetries
 from ttt_logic.query import tree
 from ttt_logic.query.tree import player_named
-from ttt_logic.reference.enumerator import Enumerator
+from ttt_logic.reference.enumerator import Enumerator, GaveUp
 
-_OPERATORS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+Test = Callable[[], bool]
+Tally = tuple[int, list[Test]]
+"""A number: a constant, plus one for each test that passes."""
 
 
 def every_position(game: Game) -> Iterator[Position]:
@@ -35,35 +32,63 @@ def _placements(game: Game, depth: int, height: int, width: int) -> list[tuple[i
     return list(game.grid.placements(list(product(range(depth), range(height), range(width)))))
 
 
+def _fails(test: Test) -> bool:
+    return not test()
+
+
+def _unknown() -> bool:
+    raise GaveUp
+
+
 class Meaning(Enumerator):
     @cached_property
     def _unreachable(self) -> set[Position]:
         return set()
 
+    def at_least(self, wanted: int, tests: Sequence[Test]) -> bool:
+        """Whether so many tests pass. That may be settled though some of them are unknown."""
+        least, most = 0, len(tests)
+        for test in tests:
+            if least >= wanted or most < wanted:
+                break
+            try:
+                least, most = (least + 1, most) if test() else (least, most - 1)
+            except GaveUp:
+                continue
+        if least < wanted <= most:
+            raise GaveUp
+        return least >= wanted
+
+    def some(self, tests: Sequence[Test]) -> bool:
+        return self.at_least(1, tests)
+
+    def every(self, tests: Sequence[Test]) -> bool:
+        return self.at_least(len(tests), tests)
+
     def holds(self, condition: tree.Condition, position: Position) -> bool:
         turn, game = position.turn, self.game
         match condition:
             case tree.And(parts):
-                return all(self.holds(part, position) for part in parts)
+                return self.every([partial(self.holds, part, position) for part in parts])
             case tree.Or(parts):
-                return any(self.holds(part, position) for part in parts)
+                return self.some([partial(self.holds, part, position) for part in parts])
             case tree.Not(inner):
                 return not self.holds(inner, position)
             case tree.Implies((*premises, conclusion)):
-                return not self.holds(tree.And(tuple(premises)), position) or self.holds(conclusion, position)
+                return self.holds(tree.Or((*map(tree.Not, premises), conclusion)), position)
             case tree.Iff(parts):
                 return sum(not self.holds(part, position) for part in parts) % 2 == 0
             case tree.Compare(left, symbol, right):
-                return bool(_OPERATORS[symbol](self.value(left, position), self.value(right, position)))
+                return self._compare(self._sum(((1, left), (-1, right)), position), symbol)
             case tree.Word(name, by_threats):
                 return self._word(name, by_threats, position)
             case tree.Turn(who):
                 return player_named(who, turn) == turn
             case tree.Wins(who, depth, exact, by_threats):
-                player = player_named(who, turn)
-                if exact and depth and self.wins(position, player, depth - 1, by_threats):
-                    return False
-                return self.wins(position, player, depth, by_threats)
+                wins = partial(self.wins, position, player_named(who, turn), by_threats=by_threats)
+                if exact and depth:
+                    return self.every([lambda: not wins(depth - 1), lambda: wins(depth)])
+                return wins(depth)
             case tree.Truth(value):
                 return value
             case tree.Line(who):
@@ -81,7 +106,7 @@ class Meaning(Enumerator):
             case tree.Definite(who):
                 return self.definite(position, player_named(who, turn))
             case tree.Key(cell, by_threats):
-                return cell in self.keys(position, by_threats)
+                return cell in position.moves() and self.some(self._key_tests(position, by_threats, [cell]))
             case tree.After(cell, inner):
                 return cell in position.moves() and self.holds(inner, position.after(cell))
             case tree.Passed(inner):
@@ -91,40 +116,77 @@ class Meaning(Enumerator):
         raise TypeError(condition)
 
     def value(self, number: tree.Number, position: Position) -> int:
+        constant, tests = self._tally(number, position)
+        return constant + sum(test() for test in tests)
+
+    def _tally(self, number: tree.Number, position: Position) -> Tally:
         match number:
             case tree.Constant(value):
-                return value
+                return value, []
             case tree.Sum(terms):
-                return sum(sign * self.value(term, position) for sign, term in terms)
+                return self._sum(terms, position)
             case tree.Stones(who, region):
                 stones = position.stones(player_named(who, position.turn)) if who else position.o | position.x
-                return (stones & mask_of(region.cells) if region else stones).bit_count()
+                return (stones & mask_of(region.cells) if region else stones).bit_count(), []
             case tree.Threats(who):
-                return len(position.threats(player_named(who, position.turn)))
+                return len(position.threats(player_named(who, position.turn))), []
             case tree.Keys(region, by_threats):
-                return sum(not region or key in region.cells for key in self.keys(position, by_threats))
+                cells = [cell for cell in position.moves() if not region or cell in region.cells]
+                return 0, self._key_tests(position, by_threats, cells)
             case tree.WinningMoves():
-                return len(self._moves_that_win(position, None, False))
+                return 0, [partial(self._wins_with, position, cell, None, False) for cell in position.moves()]
             case tree.Moves(inner):
                 self.step()
-                return sum(self.holds(inner, position.after(cell)) for cell in position.moves())
+                return 0, [partial(self.holds, inner, position.after(cell)) for cell in position.moves()]
             case tree.Grade():
-                return self._grade(position)
+                return 0, [partial(self._has_grade, position, grade) for grade in range(1, 6)]
             case tree.Depth(who, by_threats):
-                return self.depth(position, player_named(who, position.turn), by_threats) or 0
+                return self.depth(position, player_named(who, position.turn), by_threats) or 0, []
         raise TypeError(number)
+
+    def _sum(self, terms: Sequence[tuple[int, tree.Number]], position: Position) -> Tally:
+        total = 0
+        every_test: list[Test] = []
+        for sign, term in terms:
+            constant, tests = self._tally(term, position)
+            # To subtract the tests that pass, subtract them all and add those that fail.
+            total += constant if sign > 0 else -constant - len(tests)
+            every_test += tests if sign > 0 else [partial(_fails, test) for test in tests]
+        return total, every_test
+
+    def _compare(self, difference: Tally, symbol: tree.Comparison) -> bool:
+        """How the difference compares with 0."""
+        constant, tests = difference
+        reaches, exceeds = (partial(self.at_least, bound - constant, tests) for bound in (0, 1))
+        if symbol in ("=", "!="):
+            return self.every([reaches, partial(_fails, exceeds)]) == (symbol == "=")
+        return reaches() == (symbol == ">=") if symbol in (">=", "<") else exceeds() == (symbol == ">")
 
     def keys(self, position: Position, by_threats: bool = False) -> list[int]:
         depth = self.depth(position, position.turn, by_threats)
-        return self._moves_that_win(position, depth - 1, by_threats) if depth else []
+        return self._moves_that_win(position, depth, by_threats) if depth else []
 
-    def _moves_that_win(self, position: Position, further: int | None, by_threats: bool) -> list[int]:
-        return [
-            cell
-            for cell in position.moves()
-            if position.after(cell).winner == position.turn
-            or self.wins(position.after(cell), position.turn, further, by_threats)
-        ]
+    def _key_tests(self, position: Position, by_threats: bool, cells: Sequence[int]) -> list[Test]:
+        """As many pass as there are keys among these moves."""
+        try:
+            depth = self.depth(position, position.turn, by_threats) if cells else None
+        except GaveUp:
+            return [_unknown] * len(cells)
+        return [partial(self._wins_with, position, cell, depth, by_threats) for cell in cells if depth]
+
+    def _moves_that_win(self, position: Position, depth: int, by_threats: bool) -> list[int]:
+        return [cell for cell in position.moves() if self._wins_with(position, cell, depth, by_threats)]
+
+    def _wins_with(self, position: Position, cell: int, depth: int | None, by_threats: bool) -> bool:
+        """Whether this legal move starts a win within `depth`."""
+        after, further = position.after(cell), None if depth is None else depth - 1
+        return self.won(after, position.turn, further, by_threats)
+
+    def won(self, position: Position, player: Player, within: int | None, by_threats: bool = False) -> bool:
+        """Whether the player has won, or wins."""
+        if self.is_over(position):
+            return position.winner == player
+        return self.wins(position, player, within, by_threats)
 
     def _word(self, name: str, by_threats: bool, position: Position) -> bool:
         match name:
@@ -134,25 +196,34 @@ class Meaning(Enumerator):
                 return self._reachable(position) == (name == "reachable")
             case "draw":
                 ended = position.is_over and any(map(position.lines, PLAYERS))
-                return not ended and not any(self.wins(position, player, None) for player in PLAYERS)
+                return not ended and not self.some(
+                    [partial(self.wins, position, player, None) for player in PLAYERS]
+                )
             case "symmetric":
                 board = [position[cell] for cell in range(self.game.cells)]
                 return any([board[cell] for cell in turn] == board for turn in basic_symmetries(self.game))
             case "quiet":
-                after = [position.after(key) for key in self.keys(position)]
-                return bool(after) and not any(then.winner or then.threats(position.turn) for then in after)
-            case "dual_free":
-                return self._dual_free(position, by_threats)
-            case "lean":
-                solution = self._solution(position, by_threats)
-                thinner = (position.with_cell(cell, None) for cell in cells_of(position.o | position.x))
-                return bool(solution[0]) and all(
-                    self._solution(less, by_threats) != solution for less in thinner
+                depth = self.depth(position, position.turn)
+                return (
+                    depth is not None
+                    and depth > 1
+                    and not self.some(
+                        [
+                            partial(self._wins_with, position, cell, depth, False)
+                            for cell in self._threatening(position, 1)
+                        ]
+                    )
                 )
+            case "dual_free" | "lean":
+                depth = self.depth(position, position.turn, by_threats)
+                word = self._lean if name == "lean" else self._dual_free
+                return depth is not None and word(position, depth, by_threats)
         raise ValueError(name)
 
-    def _solution(self, position: Position, by_threats: bool) -> tuple[int | None, list[int]]:
-        return self.depth(position, position.turn, by_threats), self.keys(position, by_threats)
+    def _threatening(self, position: Position, threats: int) -> list[int]:
+        """The moves that leave their player at least so many threats."""
+        mover = position.turn
+        return [cell for cell in position.moves() if len(position.after(cell).threats(mover)) >= threats]
 
     def _reachable(self, position: Position) -> bool:
         """Take moves back, one at a time, until the board is empty."""
@@ -174,43 +245,71 @@ class Meaning(Enumerator):
                 self._unreachable.add(before)
         return False
 
-    def _dual_free(self, position: Position, by_threats: bool) -> bool:
-        depth, keys = self._solution(position, by_threats)
-        if depth is None or depth == 1 or len(keys) != 1:
-            return depth == 1
-        after_key = position.after(keys[0])
-        return all(
-            self._dual_free(defended, by_threats)
-            for defended in map(after_key.after, after_key.moves())
-            if self.depth(defended, position.turn, by_threats) == depth - 1
-        )
+    def _dual_free(self, position: Position, depth: int, by_threats: bool) -> bool:
+        """For a mover whose fastest win takes `depth` moves."""
+        mover = position.turn
+        if depth == 1:
+            return True
+        moves = [partial(self._wins_with, position, cell, depth, by_threats) for cell in position.moves()]
+        if self.at_least(2, moves):
+            return False
+        (key,) = self._moves_that_win(position, depth, by_threats)
 
-    def _grade(self, position: Position) -> int:
+        def is_met(defence: int) -> bool:
+            """The key wins, so a defence that does not lose sooner leaves a win in one move less."""
+            then = position.after(key).after(defence)
+            return self.won(then, mover, depth - 2, by_threats) or self._dual_free(
+                then, depth - 1, by_threats
+            )
+
+        return self.every([partial(is_met, defence) for defence in position.after(key).moves()])
+
+    def _lean(self, position: Position, depth: int, by_threats: bool) -> bool:
+        """For a mover whose fastest win takes `depth` moves."""
+        keys = self._moves_that_win(position, depth, by_threats)
+
+        def matters(stone: int) -> bool:
+            """Without the stone a key fails, or a win is faster, or another move wins as fast."""
+            less = position.with_cell(stone, None)
+            works = {cell: partial(self._wins_with, less, cell, depth, by_threats) for cell in less.moves()}
+            if not works.keys() >= set(keys):
+                return True
+            lost = [partial(_fails, works.pop(key)) for key in keys]
+            faster = partial(self.wins, less, position.turn, depth - 1, by_threats)
+            return self.some([*lost, faster, *works.values()])
+
+        return self.every([partial(matters, stone) for stone in cells_of(position.o | position.x)])
+
+    def _has_grade(self, position: Position, grade: int) -> bool:
+        """Whether the grade is at least this."""
         depth = self.depth(position, position.turn)
         if depth is None:
-            return 0
-        grade = sum(depth >= step for step in (1, 2, 3, 5, 8))
-        if self.game.completing_wins:
-            grade += not self.wins(position, position.turn, depth, by_threats=True)
-            grade += depth >= 4 and self._word("quiet", False, position)
-        return min(grade, 5)
+            return False
+        bonuses: list[Test] = [
+            lambda: not self.wins(position, position.turn, depth, by_threats=True),
+            lambda: depth >= 4 and self._word("quiet", False, position),
+        ]
+        points = sum(depth >= step for step in (1, 2, 3, 5, 8))
+        return self.at_least(grade - points, bonuses if self.game.completing_wins else [])
 
     def _theme(self, name: str, position: Position) -> bool:
         mover = position.turn
-        depth, keys = self._solution(position, False)
+        depth = self.depth(position, mover)
         if depth is None or depth < 2:
             return False
-        made = {cell: len(position.after(cell).threats(mover)) for cell in position.moves()}
+        is_key = {cell: partial(self._wins_with, position, cell, depth, False) for cell in position.moves()}
         match name:
             case "fork":
-                return any(made[key] >= 2 for key in keys)
+                return self.some([is_key[cell] for cell in self._threatening(position, 2)])
             case "quiet_key":
                 return self._word("quiet", False, position)
             case "attacking_block":
-                return any(made[key] and key in position.threats(other(mover)) for key in keys)
+                blocks = position.threats(other(mover))
+                return self.some([is_key[cell] for cell in self._threatening(position, 1) if cell in blocks])
             case "forcing_chain":
                 return depth >= 3 and self.wins(position, mover, depth, by_threats=True)
             case "tempting_threat":
-                safe = [cell for cell in made if not position.after(cell).threats(other(mover))]
-                return any(made[cell] and cell not in keys for cell in safe)
+                threats = self._threatening(position, 1)
+                safe = [cell for cell in threats if not position.after(cell).threats(other(mover))]
+                return not self.every([is_key[cell] for cell in safe])
         raise ValueError(name)
