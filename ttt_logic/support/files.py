@@ -1,14 +1,18 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
 import codecs
+import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ttt_logic.support.errors import InputError
 
 StrPath = str | os.PathLike[str]
+_LARGEST_FILE, _BLOCK = 1 << 30, 1 << 20
+_GZIP_MARK, _GZIP_LEVEL = b"\x1f\x8b", 5
 
 # UTF-32 comes first because its little-endian mark starts with that of UTF-16.
 _BYTE_ORDER_MARKS = (
@@ -39,7 +43,30 @@ def file_error(action: str, path: StrPath, error: OSError) -> InputError:
     return InputError(f"cannot {action} {path}: {(error.strerror or str(error)).lower()}")
 
 
-def read_text(path: StrPath, max_bytes: int = 1 << 30) -> str:
+def read_text(path: StrPath, max_bytes: int = _LARGEST_FILE) -> str:
+    return decode(_read_bytes(path, max_bytes), str(path))
+
+
+def read_unpacked(path: StrPath, max_bytes: int = _LARGEST_FILE) -> str:
+    """The text of a file that may be gzipped, whatever its name."""
+    import gzip
+    import zlib
+
+    data = _read_bytes(path, max_bytes)
+    if data.startswith(_GZIP_MARK):
+        try:
+            # Measured first, so that a file which unpacks to too much takes no memory.
+            with gzip.open(io.BytesIO(data)) as file:
+                while file.read(_BLOCK):
+                    if file.tell() > max_bytes:
+                        raise InputError(f"{path}: it unpacks to more than the limit of {max_bytes:,} bytes")
+            data = gzip.decompress(data)
+        except (EOFError, OSError, zlib.error):
+            raise InputError(f"{path}: the gzipped file is cut off or damaged") from None
+    return decode(data, str(path))
+
+
+def _read_bytes(path: StrPath, max_bytes: int) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -47,7 +74,7 @@ def read_text(path: StrPath, max_bytes: int = 1 << 30) -> str:
         raise file_error("read", path, error) from None
     if len(data) > max_bytes:
         raise InputError(f"{path}: the file is larger than the limit of {max_bytes:,} bytes")
-    return decode(data, str(path))
+    return data
 
 
 def require_writable(path: StrPath, source: StrPath | None = None) -> None:
@@ -120,17 +147,36 @@ def make_folder(folder: Path) -> None:
 
 
 def write_text(path: StrPath, text: str) -> None:
+    with _replacing(path) as file:
+        file.write(text.encode())
+
+
+def write_packed(path: StrPath, pieces: Iterable[str]) -> None:
+    """Write the text, gzipped if the name ends in `.gz`."""
+    import gzip
+
+    with _replacing(path) as file:
+        # With no name and no time in it, the same text gives the same file.
+        packed = str(path).lower().endswith(".gz")
+        with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) if packed else nullcontext(file) as target:
+            for piece in pieces:
+                target.write(piece.encode())
+
+
+@contextmanager
+def _replacing(path: StrPath) -> Iterator[BinaryIO]:
     """Replace the file in one step, so that a crash leaves either the old text or the new."""
     require_writable(path)
     try:
         if Path(path).exists() and not Path(path).is_file():  # a pipe or a device must not be replaced
-            Path(path).write_text(text, encoding="utf-8")
+            with Path(path).open("wb") as file:
+                yield file
             return
         target = Path(path).resolve()
         draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(text)
+            with draft.open("wb") as file:
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
