@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ttt_logic.certify.proofs import ProofCheck
+    from ttt_logic.certify.report import ProofCheck
     from ttt_logic.commands.analyze import Analysis, MoveValue, analyze
     from ttt_logic.commands.check import check
     from ttt_logic.commands.count import Count, count, count_by
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, TttError
 
 _HOMES = {
-    "certify.proofs": "ProofCheck",
+    "certify.report": "ProofCheck",
     "commands.analyze": "Analysis MoveValue analyze",
     "commands.check": "check",
     "commands.count": "Count count count_by",

@@ -1,184 +1,136 @@
-"""The second opinion on every answer: the plain enumerator, or a proof that the checker accepts."""
+"""The second opinion on a verdict: the plain enumerator on small boards, and certificates beyond it."""
 
 import math
-import shlex
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
-from ttt_logic.certify.proofs import check_document, strategy_document
+from ttt_logic.certify.bundles import Refuted, certify, flaw, gather, prove_verdict
+from ttt_logic.certify.disagreements import disagreement
+from ttt_logic.certify.gathering import Gatherer, implies
 from ttt_logic.engines.choose import Engines
+from ttt_logic.formats.proof_files import Document
 from ttt_logic.game.notation import cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
-from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree
 from ttt_logic.query.printer import show
-from ttt_logic.query.rewrite import conjuncts, negate
+from ttt_logic.query.rewrite import conjoin, conjuncts, negate
+from ttt_logic.reference.bundle import Bundle
 from ttt_logic.reference.enumerator import GaveUp
-from ttt_logic.reference.meaning import every_position
-from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime, why_no_proof
-from ttt_logic.support.limits import MAX_PROOF_NODES
+from ttt_logic.support.errors import LimitError, OutOfTime, why_no_proof
+from ttt_logic.support.limits import ROUTINE_PROOF_STEPS
 from ttt_logic.support.policy import SMALL_CELLS, TINY_CELLS
 
-# The enumerator's allowance for one position, in tests of a line or a cell: about a second, and about ten.
-_LARGE_BOARD_WORK, _SMALL_BOARD_WORK = 4_000_000, 30_000_000
+_ENUMERATOR_WORK = 30_000_000  # for one position, in tests of a line or a cell: about ten seconds
 _FEWEST_STEPS = 50
-_ROUTINE_PROOF_NODES = 30_000
-_PATIENCE = 2
+_PATIENCE, _LEAST_PATIENCE = 20.0, 1.0  # seconds
+_TIMES_THE_SEARCH = 5
 
 
 @dataclass
 class Confirmation:
     checked_by: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
-    proof: dict[str, Any] | None = field(default=None, repr=False)
+    proof: Document | None = field(default=None, repr=False)
     proof_missing: str | None = None
 
 
 class Confirmer:
-    def __init__(self, engines: Engines, engine: str, check: bool) -> None:
-        self._engines, self.engine, self.checks = engines, engine, check
-        self._game, self._clock, self._meaning = engines.game, engines.clock, engines.enumerator.meaning
-        self._active = check and engine != "enumerator"
-        self._give_ups: Counter[tree.Condition] = Counter()
+    """With `many`, more answers are to follow, so none may use up the whole timeout on its confirmation."""
+
+    def __init__(self, engines: Engines, engine: str, check: bool, many: bool = False) -> None:
+        self._engines, self.engine, self.checks, self._many = engines, engine, check, many
+        self._game, self._clock = engines.game, engines.clock
+        self._patience, self._last_ended = _PATIENCE, 0.0
 
     def position(
-        self, position: Position, claims: Iterable[tree.Condition], wants_proof: bool = False
+        self, position: Position, claims: Sequence[tree.Condition], wants_proof: bool = False
     ) -> Confirmation:
-        """Confirm each claim that can be confirmed in reasonable time. A false one is a `Disagreement`."""
-        game, found, lowering = self._game, Confirmation(), self._engines.lowering
-        small = game.cells <= SMALL_CELLS
-        steps = (_SMALL_BOARD_WORK if small else _LARGE_BOARD_WORK) // (len(game.lines) + 2 * game.cells)
-        self._meaning.steps_left = math.inf if game.cells <= TINY_CELLS else steps
-        checkers: set[str] = set()
-        parts = dict.fromkeys(part for claim in claims for part in _simplest_parts(claim, game))
-        wins = [part for part in parts if isinstance(part, tree.Wins)]
+        """Confirm each part of the claims, if that takes reasonable time. A false one is a `Disagreement`."""
+        game, lowering, found = self._game, self._engines.lowering, Confirmation()
+        parts = sorted(
+            dict.fromkeys(part for claim in claims for part in _simplest_parts(claim, game)),
+            key=lambda part: lowering.lower_for(part, position.turn).effort,
+        )
+        by: dict[tree.Condition, str] = {}
         with self._clock.timed("check"):
-            for claim in sorted(parts, key=lambda part: lowering.lower_for(part, position.turn).effort):
-                by: set[str] = set()
-                if claim in wins and (wants_proof or (self.checks and not small)):
-                    by |= self._certify(position, claim, found, wants_proof)
-                if self._active and (small or not by):
-                    by |= self._enumerate(position, claim)
-                if claim in wins and self._active and small and not by:
-                    by |= self._certify(position, claim, found, False)
-                checkers |= by
-                found.unchecked += () if by else (show(claim, self._game),)
+            if wants_proof:
+                self._prove(position, conjoin(*claims), found)
+            if self.checks and self.engine != "enumerator" and game.cells <= SMALL_CELLS:
+                by = self._enumerate(position, parts)
+            if self.checks and not found.proof and (self.engine != "enumerator" or game.cells > SMALL_CELLS):
+                by |= self._certify(position, [part for part in parts if part not in by])
+        self._last_ended = self._seconds()
+        checkers = {*by.values(), *["certificate"] * bool(found.proof)}
         found.checked_by = tuple(name for name in ("enumerator", "certificate") if name in checkers)
+        found.unchecked = () if found.proof else tuple(show(part, game) for part in parts if part not in by)
         return found
 
-    def count(self, condition: tree.Condition, distinct: bool, answer: int) -> tuple[str, ...]:
-        """On the smallest boards, count again by trying every position."""
-        if not self._active or self._game.cells > TINY_CELLS:
-            return ()
-        with self._clock.timed("check"), suppress(OutOfTime):
-            matches = self._sweep(condition)
-            if answer != (len(set(map(canonical, matches))) if distinct else len(matches)):
-                raise self.miscount(condition, distinct)
-            return ("enumerator",)
-        return ()
-
-    def miscount(self, condition: tree.Condition, distinct: bool) -> Disagreement:
-        """The error for a wrong count, with a position to show if one is found in time."""
-        engine = self._engines.named(self.engine)
-        with suppress(OutOfTime):
-            for position in every_position(self._game):
-                if (said := engine.holds(condition, position)) != self._meaning.holds(condition, position):
-                    return self.disagreement(position, condition, said)
-        command = f"count {shlex.quote(show(condition, self._game))}{' --distinct' * distinct}"
-        return self._bug(f"{self.engine} and the enumerator give different counts", command)
-
-    def groups(self, condition: tree.Condition, number: tree.Number, distinct: bool) -> Counter[int] | None:
-        """On the smallest boards, the enumerator's count for each value of the number."""
-        if not self._active or self._game.cells > TINY_CELLS:
-            return None
-        with self._clock.timed("check"), suppress(OutOfTime):
-            value = self._meaning.value
-            members = {
-                (value(number, one), canonical(one) if distinct else one) for one in self._sweep(condition)
-            }
-            return Counter(value for value, _ in members)
-        return None
-
-    def nothing_else(
-        self, condition: tree.Condition, given: Iterable[Position], distinct: bool
-    ) -> tuple[str, ...]:
-        """On the smallest boards, confirm that `given` has every match, or one of every class."""
-        if not self._active or self._game.cells > TINY_CELLS:
-            return ()
-        with self._clock.timed("check"), suppress(OutOfTime):
-            known = set(map(canonical, given) if distinct else given)
-            for position in self._sweep(condition):
-                if (canonical(position) if distinct else position) not in known:
-                    raise self.disagreement(position, condition, False)
-            return ("enumerator",)
-        return ()
-
-    def _sweep(self, condition: tree.Condition) -> dict[Position, None]:
-        meaning = self._meaning
-        matches: dict[Position, None] = {}
-        meaning.steps_left = math.inf
-        for position in every_position(self._game):
-            meaning.step()
-            if meaning.holds(condition, position):
-                matches[position] = None
-        return matches
-
-    def _enumerate(self, position: Position, claim: tree.Condition) -> set[str]:
-        meaning = self._meaning
-        left = meaning.steps_left
-        # A claim that has been too hard before gets the fewest steps, as does any once the steps are spent.
-        too_hard = self._give_ups[claim] >= _PATIENCE and self._game.cells > SMALL_CELLS
-        allowed = meaning.steps_left = _FEWEST_STEPS if too_hard else max(left, _FEWEST_STEPS)
+    def _prove(self, position: Position, claim: tree.Condition, found: Confirmation) -> None:
         try:
-            if not meaning.holds(claim, position):
-                raise self.disagreement(position, claim, True)
-        except (GaveUp, OutOfTime):
-            self._give_ups[claim] += 1
-            return set()
-        finally:
-            meaning.steps_left = left if left == math.inf else left - (allowed - meaning.steps_left)
-        return {"enumerator"}
-
-    def _certify(
-        self, position: Position, claim: tree.Condition, found: Confirmation, required: bool
-    ) -> set[str]:
-        assert isinstance(claim, tree.Wins)
-        try:
-            if not self._engines.prover.holds(claim, position):
-                raise self.disagreement(position, claim, True, "the prover")
-            proof = strategy_document(
-                self._engines.prover.judge.prover,
-                position,
-                claim,
-                MAX_PROOF_NODES if required else _ROUTINE_PROOF_NODES,
-            )
-            report = check_document(proof, "the proof", self._clock)
+            found.proof = prove_verdict(self._engines.prover.judge.prover, position, claim, self._clock)
         except (LimitError, OutOfTime) as error:
-            found.proof_missing = why_no_proof(error) if required else None
-            return set()
-        if not report.valid:
-            raise self.disagreement(position, claim, True, f"the proof checker ({report.reason})")
-        if found.proof is None or proof["depth"] > found.proof["depth"]:
-            found.proof = proof
-        return {"certificate"}
+            found.proof_missing = why_no_proof(error)
+        except Refuted as by:
+            raise disagreement(self.engine, position, claim, True, str(by)) from None
 
-    def disagreement(
-        self, position: Position, claim: tree.Condition, said: bool, by: str = "the enumerator"
-    ) -> Disagreement:
-        text = show(claim, self._game)
-        verdict = (
-            f"{self.engine} says that '{text}' is {str(said).lower()} of '{position}', and {by} disagrees"
-        )
-        return self._bug(verdict, f"verify {shlex.quote(str(position))} {shlex.quote(text)}")
+    def _enumerate(self, position: Position, parts: list[tree.Condition]) -> dict[tree.Condition, str]:
+        game, meaning, confirmed = self._game, self._engines.enumerator.meaning, {}
+        steps = _ENUMERATOR_WORK // (len(game.lines) + 2 * game.cells)
+        meaning.steps_left = math.inf if game.cells <= TINY_CELLS else steps
+        for part in parts:
+            meaning.steps_left = max(meaning.steps_left, _FEWEST_STEPS)
+            with suppress(GaveUp, OutOfTime):
+                if not meaning.holds(part, position):
+                    raise disagreement(self.engine, position, part, True)
+                confirmed[part] = "enumerator"
+        return confirmed
 
-    def _bug(self, what: str, command: str) -> Disagreement:
-        game = self._game
-        options = f"--game {shlex.quote(game.name)} --first {game.first} --engine {self.engine}"
-        return Disagreement(f"{what}. This is a bug in ttt_logic. To see it:\n    ttt {command} {options}")
+    def _certify(self, position: Position, parts: list[tree.Condition]) -> dict[tree.Condition, str]:
+        """A part at a time, so that a hard one loses only itself. Each may use the facts of those before."""
+        if not parts:
+            return {}
+        confirmed, clock = {}, self._clock
+        gatherer, bundle = Gatherer(self._engines.prover.judge.prover, clock), Bundle(self._game, clock)
+        with clock.limited_to(self._allowance()):
+            for part in parts:
+                try:
+                    if self._certify_part(position, part, gatherer, bundle):
+                        confirmed[part] = "certificate"
+                    elif self.engine != "enumerator":
+                        confirmed[part] = "enumerator"
+                except Refuted as by:
+                    raise disagreement(self.engine, position, part, True, str(by)) from None
+                except (LimitError, OutOfTime):
+                    continue
+            if not clock.remaining:
+                self._patience = max(self._patience / 4, _LEAST_PATIENCE)
+        return confirmed
+
+    def _certify_part(
+        self, position: Position, part: tree.Condition, gatherer: Gatherer, bundle: Bundle
+    ) -> bool:
+        """Whether it needed any fact."""
+
+        def claim(meaning: Bundle) -> bool:
+            return meaning.holds(part, position)
+
+        facts = gather(gatherer, claim)
+        new = [fact for fact in facts if not any(implies(old, fact) for old in bundle.facts[fact.position])]
+        if facts and (reason := flaw(bundle, certify(gatherer.prover, new, ROUTINE_PROOF_STEPS), claim)):
+            raise Refuted(f"the proof checker ({reason})")
+        return bool(facts)
+
+    def _allowance(self) -> float:
+        """Unless a timeout says how long to wait, give up on what is far harder than the answer was."""
+        remaining = self._clock.remaining
+        if remaining < math.inf and not self._many:
+            return remaining
+        return min(remaining, max(self._patience, _TIMES_THE_SEARCH * (self._seconds() - self._last_ended)))
+
+    def _seconds(self) -> float:
+        return self._clock.elapsed - self._clock.paused_for
 
 
 def key_claims(game: Game, keys: tuple[int, ...], by_threats: bool = False) -> list[tree.Condition]:
@@ -189,7 +141,7 @@ def key_claims(game: Game, keys: tuple[int, ...], by_threats: bool = False) -> l
 
 
 def _simplest_parts(claim: tree.Condition, game: Game) -> list[tree.Condition]:
-    """The conjuncts, with an exact depth as its two halves, since they are confirmed in different ways."""
+    """The conjuncts, with an exact depth as its two halves, since one may be far harder than the other."""
     parts: list[tree.Condition] = []
     for part in conjuncts(claim):
         match part:

@@ -10,7 +10,7 @@ from ttt_logic.cli.terminal import show, show_json
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @shared_options("timeout", "json")
 def check(files: tuple[str, ...], timeout: float | None, as_json: bool) -> int:
-    """Check proofs that --proof or --proofs wrote, by the rules alone.
+    """Check proofs that --proof or --proofs wrote, gzipped or not, by the rules alone.
 
     \b
     Example:

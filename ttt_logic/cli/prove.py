@@ -11,7 +11,7 @@ from ttt_logic.cli.terminal import progress, show_json
 
 @ttt.command(short_help="Show that a condition always holds, or refute it.")
 @click.argument("condition")
-@click.option("--proof", metavar="FILE", help="If it holds, write the CNF and a DRAT proof.")
+@click.option("--proof", metavar="FILE", help="Write a DRAT proof, or the proof of the counterexample.")
 @solving_options
 def prove(condition: str, as_json: bool, **options: Any) -> int:
     """Show that CONDITION holds in every position, or give a counterexample.

@@ -26,7 +26,7 @@ from ttt_logic.support.errors import InputError, OutOfTime, ProofMissing
 @click.option(
     "-o", "--output", metavar="FILE", help="Add the results to this file, going on from those in it."
 )
-@click.option("--proofs", metavar="DIR", help="Write each result's winning strategy here.")
+@click.option("--proofs", metavar="DIR", help="Write the proof of each result here.")
 @click.option("--proof", metavar="FILE", help="If nothing matches, write a DRAT proof of that.")
 @click.option(
     "--jobs", type=int, default=1, metavar="N", help="Search a large board with this many processes."

@@ -13,7 +13,7 @@ from ttt_logic.support.files import make_folder
 @ttt.command(short_help="Decide positional games in .pg files.")
 @click.argument("files", metavar="FILE.pg...", nargs=-1, required=True)
 @click.option(
-    "--proof", metavar="PATH", help="Write Black's strategy: to this file, or for several into this folder."
+    "--proof", metavar="PATH", help="Write the answer's proof: to this file, or for several into this folder."
 )
 @shared_options("only prover", "timeout", "json")
 def solve(files: tuple[str, ...], proof: str | None, timeout: float | None, as_json: bool) -> int:
@@ -34,7 +34,9 @@ def solve(files: tuple[str, ...], proof: str | None, timeout: float | None, as_j
             file, proof=folder / f"{Path(file).stem}.json" if folder else proof, timeout=timeout
         )
         words = {
-            True: f"Black wins in {solved.depth}",
+            True: f"Black wins within {solved.wins_within}"
+            if solved.depth is None
+            else f"Black wins in {solved.depth}",
             False: "Black cannot force a win",
             None: f"unknown; Black has no win within {solved.no_win_within}",
         }

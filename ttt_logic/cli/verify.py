@@ -12,7 +12,7 @@ from ttt_logic.cli.terminal import progress, show, show_json
 @ttt.command(short_help="Judge a claim about a position, and say why.")
 @click.argument("position")
 @click.argument("condition")
-@click.option("--proof", metavar="FILE", help="If the claimed win holds, write its strategy.")
+@click.option("--proof", metavar="FILE", help="Write the proof of the verdict; gzipped if FILE ends in .gz.")
 @solving_options
 def verify(position: str, condition: str, as_json: bool, **options: Any) -> int:
     """Judge whether CONDITION holds of POSITION: a board, a move list, start, @FILE or -.
@@ -33,8 +33,8 @@ def verify(position: str, condition: str, as_json: bool, **options: Any) -> int:
         for reason in verdict.reasons:
             show(reason)
         show_unchecked(verdict.unchecked if verdict.checked_by else ())
-    notes = [f"The proof is in {options['proof']}." if verdict.holds else "No proof was written."] * bool(
-        options["proof"] and not verdict.proof_missing
-    )
+    notes = [
+        "No proof was written." if verdict.holds is None else f"The proof is in {options['proof']}."
+    ] * bool(options["proof"] and not verdict.proof_missing)
     show_summary(verdict.engine, verdict.timing, None if verdict.holds is None else verdict.checked_by, notes)
     return exit_code(verdict.holds, verdict.proof_missing)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ttt_logic.certify.confirm import Confirmer
+from ttt_logic.certify.recount import Recounter
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.parsing import parse_in_time
 from ttt_logic.finding.objective import Measure
@@ -50,7 +50,7 @@ def count(
     with clock.timed("search"):
         chosen = engines.for_job("count", query)
         total = chosen.count(query, distinct)
-        checked_by = Confirmer(engines, chosen.name, check).count(query, distinct, total)
+        checked_by = Recounter(engines, chosen.name, check).count(query, distinct, total)
     return Count(total, chosen.name, checked_by, None, clock.timing, engines.notes)
 
 
@@ -84,8 +84,8 @@ def _groups(
     clock = engines.clock
     with clock.timed("search"):
         engine = engines.for_job("count", measure.hardest(query))
-    confirmer = Confirmer(engines, engine.name, check)
-    expected = confirmer.groups(measure.defined(query), measure.number, distinct)
+    recounter = Recounter(engines, engine.name, check)
+    expected = recounter.groups(measure.defined(query), measure.number, distinct)
     checked_by = () if expected is None else ("enumerator",)
     pending = [measure.values]
     while pending:
@@ -100,7 +100,7 @@ def _groups(
                 continue
         for value in values:
             if expected is not None and expected[value] != total:
-                raise confirmer.miscount(measure.equal(query, value), distinct)
+                raise recounter.miscount(measure.equal(query, value), distinct)
         if total:
             with clock.paused():
                 yield Count(total, engine.name, checked_by, values[0], clock.timing, engines.notes)

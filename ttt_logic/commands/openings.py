@@ -52,7 +52,7 @@ def openings(
 
 def _openings(engines: Engines, length: int, query: tree.Condition, check: bool) -> Iterator[Opening]:
     engine = engines.for_positions()
-    confirmer = Confirmer(engines, engine.name, check)
+    confirmer = Confirmer(engines, engine.name, check, many=True)
     verdicts: dict[Position, tuple[str, ...] | None] = {}
     dead_ends: set[Position] = set()
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 
 from ttt_logic.certify.confirm import Confirmer
-from ttt_logic.certify.proofs import write_refutation
+from ttt_logic.certify.recount import Recounter
+from ttt_logic.certify.refutations import write_refutation
 from ttt_logic.engines.choose import Engines, engine_for_proof
 from ttt_logic.engines.parsing import parse_in_time
+from ttt_logic.formats.proof_files import write_proof
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
@@ -49,7 +51,7 @@ def prove(
 ) -> Theorem:
     """Show that the condition holds in every position, or find one where it does not.
 
-    If it holds, `proof` gets the CNF and a DRAT proof.
+    `proof` gets the CNF and a DRAT proof if it holds, and otherwise the proof that the counterexample is one.
 
     >>> prove("definite O implies O wins").holds, prove("O wins implies definite O").holds
     (True, False)
@@ -61,13 +63,17 @@ def prove(
     with clock.timed("search"):
         try:
             chosen = engines.for_job("prove", failure)
-            name, confirmer = chosen.name, Confirmer(engines, chosen.name, check)
-            if counterexample := chosen.first(Request(failure)):
-                found = confirmer.position(counterexample, [failure])
-                return Theorem(False, counterexample, name, found.checked_by, found.unchecked, timing, notes)
+            name = chosen.name
+            counterexample = chosen.first(Request(failure))
         except OutOfTime:
             return Theorem(None, None, name, timing=timing, notes=notes)
+        if counterexample:
+            found = Confirmer(engines, name, check).position(counterexample, [failure], proof is not None)
+            if proof is not None and found.proof:
+                write_proof(proof, found.proof)
+            checks = found.checked_by, found.unchecked
+            return Theorem(False, counterexample, name, *checks, timing, notes, found.proof_missing)
         missing = write_refutation(proof, engines.lowering, failure, clock)
-        checked_by = confirmer.nothing_else(failure, [], False)
+        checked_by = Recounter(engines, name, check).nothing_else(failure, [], False)
     unchecked = () if checked_by else (show(claim, engines.game),)
     return Theorem(True, None, name, checked_by, unchecked, timing, notes, missing)

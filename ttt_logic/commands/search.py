@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from ttt_logic.certify.proofs import write_refutation
+from ttt_logic.certify.refutations import write_refutation
 from ttt_logic.engines.choose import Engines, engine_for_proof
 from ttt_logic.engines.interface import Engine
 from ttt_logic.engines.parsing import parse_in_time
@@ -25,7 +25,6 @@ from ttt_logic.game.spec import parse_game
 from ttt_logic.hunt.request import Effort, Request
 from ttt_logic.query import tree
 from ttt_logic.query.printer import show
-from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.solution.analyst import Analyst
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
@@ -107,7 +106,7 @@ def search(
 
     `objectives`, such as `["minimize stones", "maximize keys"]`, each break the ties of those before them,
     and of `minimize` or `maximize`. `output` is a result file to add to, `proofs` a folder for each result's
-    strategy, and `proof` a file for the DRAT proof if nothing matches. When time runs out, or a proof could
+    proof, and `proof` a file for the DRAT proof if nothing matches. When time runs out, or a proof could
     not be written, reading raises `OutOfTime` after the last result that was found.
 
     `where` is a test of your own, called in this process with each `Result`. The limit, `distinct` and the
@@ -135,7 +134,7 @@ def search(
     if proof is not None:
         require_writable(proof, output)
     request = Request(query, random.getrandbits(32) if seed is None else seed, distinct, limit is None)
-    pool, folder = Pool(jobs, cluster), _proof_folder(proofs, query)
+    pool, folder = Pool(jobs, cluster), _proof_folder(proofs)
     file = None if output is None else ResultFile(output, rules, text, names_of(measures, rules))
     store = Store(limit, file, folder)
     summary = Summary(kept=len(store.given), effort=request.effort, timing=clock.timing, notes=engines.notes)
@@ -172,13 +171,9 @@ def search(
     return Search(_stored(finds(), store, pool, summary), summary, clock)
 
 
-def _proof_folder(proofs: StrPath | None, query: tree.Condition) -> Path | None:
+def _proof_folder(proofs: StrPath | None) -> Path | None:
     if proofs is None:
         return None
-    if not any(isinstance(part, tree.Wins) for part in conjuncts(query)):
-        raise InputError(
-            "--proofs writes winning strategies, so the query must state a win, such as 'O wins in 3'"
-        )
     make_folder(Path(proofs))
     return Path(proofs)
 

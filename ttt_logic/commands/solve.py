@@ -1,27 +1,28 @@
 """`solve`: decide a positional game from a `.pg` file."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from ttt_logic.certify.proofs import FORMAT, check_document, write_proof
 from ttt_logic.formats.positional import Question, parse_pg
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.prover.position import Prover
-from ttt_logic.prover.strategy import NormalStrategy
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime, why_no_proof
 from ttt_logic.support.files import StrPath, read_text, require_writable
 
 _LARGEST_FILE = 64 << 20
+# Work, in the prover's units: about half a second, and about five.
+_FIRST_BUDGET, _DEPTH_BUDGET = 50_000_000, 500_000_000
 
 
 @dataclass(frozen=True)
 class Solved:
     """`win` says whether Black can force a set in time, and is `None` if time ran out.
 
-    A win takes `depth` of Black's moves. Otherwise Black has been shown to have none within `no_win_within`.
+    The fastest win takes `depth` of Black's moves. Where that was too hard to find, it is `None`, and Black
+    wins within `wins_within`. With no `depth`, Black has been shown to have no win within `no_win_within`.
     `proof_missing` says why a proof that was asked for was not written.
     """
 
@@ -32,75 +33,111 @@ class Solved:
     checked_by: tuple[str, ...] = ()
     timing: Timing = field(default_factory=Timing, repr=False, compare=False)
     proof_missing: str | None = None
+    wins_within: int | None = None
 
 
 @typed
 def solve(path: StrPath, *, proof: StrPath | None = None, timeout: float | None = None) -> Solved:
-    """Decide a `.pg` file. If Black wins, `proof` gets the strategy, after the checker has accepted it."""
-    clock, timing, text = Clock(timeout), Timing(), read_text(path, _LARGEST_FILE)
-    game = parse_pg(text, str(path))
+    """Decide a `.pg` file. `proof` gets the proof of either answer, after the checker has accepted it."""
+    clock, text = Clock(timeout), read_text(path, _LARGEST_FILE)
+    question = parse_pg(text, str(path))
     if proof is not None:
         require_writable(proof, path)
-    solver, depth = _Solver(game, clock), 0
+    solver = _Solver(question, clock)
+    with clock.timed("search"), suppress(OutOfTime):
+        solver.run()
+    solved = solver.answer(str(path))
+    if proof is None or solved.win is None:
+        return solved
+    from ttt_logic.certify.bundles import Refuted, prove_positional
+    from ttt_logic.formats.proof_files import write_proof
+
+    moves = question.black_moves if solved.depth is None else solved.depth
     try:
-        while not (won := solver.wins_within(depth)) and depth < game.black_moves:
-            depth += 1
-    except OutOfTime:
-        return Solved(str(path), None, None, max(depth - 1, 0), (), timing)
-    finally:
-        timing.search = clock.elapsed - clock.paused_for
-    if not won:
-        missing = None if proof is None else "only Black's wins have proofs"
-        return Solved(str(path), False, None, depth, (), timing, missing)
-    if proof is None:
-        return Solved(str(path), True, depth, None, (), timing)
-    try:
-        document = {"format": FORMAT, "kind": "positional", "pg": text, **solver.strategy(depth)}
-        report = check_document(document, "the proof", clock)
+        with clock.timed("check"):
+            document = prove_positional(solver.prover, question, text, solved.win, moves, clock)
     except (OutOfTime, LimitError) as error:
-        return Solved(str(path), True, depth, None, (), timing, why_no_proof(error))
-    if not report.valid:
-        raise Disagreement(f"the prover wins {path}, but the checker rejects its proof: {report.reason}")
+        return replace(solved, proof_missing=why_no_proof(error))
+    except Refuted as by:
+        raise Disagreement(
+            f"the prover decides {path}, and {by} disagrees. This is a bug in ttt_logic."
+        ) from None
     write_proof(proof, document)
-    timing.check = clock.elapsed - clock.paused_for - timing.search
-    return Solved(str(path), True, depth, None, ("certificate",), timing)
+    return replace(solved, checked_by=("certificate",))
 
 
 class _Solver:
+    """Black has no win within `fails` moves, and has one within `wins`, if that is not `None`."""
+
     def __init__(self, question: Question, clock: Clock) -> None:
-        self._position = position = question.position
-        self._prover = Prover(position.game, clock).deepener("O", False)
-        self._first_moves = question.first_moves
-        self._openings = [
-            position.after(cell) for cell in cells_of((question.first_moves or 0) & position.playable)
-        ]
+        self._start, self._most, self._clock = question.position, question.black_moves, clock
+        self.prover = Prover(self._start.game, clock)
+        firsts = cells_of((question.first_moves or 0) & self._start.playable)
+        # Either the start or, where the first stone is limited, what may follow it.
+        self._positions = [self._start.after(cell) for cell in firsts] or [self._start]
+        self._spent = int(bool(firsts) and self._start.turn == "O")
+        self._over = {position: position.winner == "O" for position in self._positions if position.is_over}
+        self.fails = -1
+        self.wins: int | None = None
 
-    def wins_within(self, moves: int) -> bool:
-        if not self._openings or not moves:
-            return self._wins(self._position, moves)
-        if self._position.turn == "O":
-            return any(self._wins(after, moves - 1) for after in self._openings)
-        return all(self._wins(after, moves) for after in self._openings)
+    def run(self) -> None:
+        """Deepen, in turn with the whole question, which may be far easier than any one depth."""
+        budget = _FIRST_BUDGET
+        while not self._deepen(budget):
+            won = self._wins_within(self._most, budget, deepening=False)
+            if won is False:
+                self.fails = self._most
+                return
+            if won:
+                self.wins = self._bound()
+                with self._clock.limited_to(self._clock.remaining / 4):
+                    self._deepen(_DEPTH_BUDGET)
+                return
+            budget *= 4
 
-    def strategy(self, depth: int) -> dict[str, Any]:
-        position = self._position
-        if not depth:
-            return {"depth": 0, "root": None, "nodes": []}
-        writer = NormalStrategy(
-            [self._prover], position.game.cells, [own for own, _ in position.game.goals["X"]]
-        )
-        if position.turn == "X":
-            return writer.nodes.fields(writer.defence(position.o, position.x, depth, self._first_moves))
-        keys = (
-            (after.o ^ position.o).bit_length() - 1
-            for after in self._openings
-            if self._wins(after, depth - 1)
-        )
-        return writer.nodes.fields(
-            writer.attack(position.o, position.x, depth, next(((key, depth) for key in keys), None))
-        )
+    def answer(self, file: str) -> Solved:
+        timing, fails = self._clock.timing, max(self.fails, 0)
+        if self.wins is None:
+            return Solved(file, False if self.fails == self._most else None, None, fails, (), timing)
+        if self.wins == self.fails + 1:
+            return Solved(file, True, self.wins, None, (), timing)
+        return Solved(file, True, None, fails, (), timing, wins_within=self.wins)
 
-    def _wins(self, position: Position, moves: int) -> bool:
-        if position.is_over:
-            return position.winner == "O"
-        return bool(self._prover.within(position.o, position.x, position.turn == "O", moves))
+    def _deepen(self, budget: int) -> bool:
+        """Whether that settled the question and the depth."""
+        end = self.prover.work + budget
+        while self.fails < (self._most if self.wins is None else self.wins - 1):
+            won = self._wins_within(self.fails + 1, end - self.prover.work, deepening=True)
+            if won is None:
+                return False
+            if won:
+                self.wins = self.fails + 1
+            else:
+                self.fails += 1
+        return True
+
+    def _wins_within(self, moves: int, budget: int, deepening: bool) -> bool | None:
+        """`None` if the budget ran out. One first move of Black's must win, or all of White's lose."""
+        if moves < self._spent:
+            return False
+        decisive, verdicts = self._start.turn == "O", []
+        for position in self._positions:
+            verdicts.append(
+                self._won(position, moves - self._spent, budget // len(self._positions), deepening)
+            )
+            if verdicts[-1] is decisive:
+                return decisive
+        return None if None in verdicts else not decisive
+
+    def _won(self, position: Position, moves: int, budget: int, deepening: bool) -> bool | None:
+        if position in self._over:
+            return self._over[position]
+        board = position.o, position.x, position.turn == "O"
+        if deepening:  # which needs no other kernel
+            return self.prover.deepener("O", False).within(*board, moves, budget)
+        return self.prover.within("O", *board, moves, False, budget)
+
+    def _bound(self) -> int:
+        """The least depth at which what the prover now knows shows a win."""
+        depths = range(self.fails + 1, self._most)
+        return next((depth for depth in depths if self._wins_within(depth, 0, deepening=True)), self._most)

@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ttt_logic.certify.confirm import Confirmer
-from ttt_logic.certify.proofs import write_proof
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.interface import Engine
 from ttt_logic.engines.parsing import parse_in_time
 from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.formats.positions import parse_position
+from ttt_logic.formats.proof_files import write_proof
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.query import tree
@@ -17,7 +17,7 @@ from ttt_logic.query.rewrite import conjuncts, negate
 from ttt_logic.solution.explaining import Explainer
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
-from ttt_logic.support.errors import InputError, OutOfTime, known
+from ttt_logic.support.errors import OutOfTime, known
 from ttt_logic.support.files import StrPath, require_writable
 
 _SECONDS_TO_EXPLAIN = 3.0
@@ -57,7 +57,7 @@ def verify(
     timeout: float | None = None,
     check: bool = True,
 ) -> Verdict:
-    """Judge a claim about a position. If it holds and states a win, `proof` gets the winning strategy.
+    """Judge a claim about a position. `proof` gets the proof of the verdict, true or false.
 
     >>> verdict = verify("028", "O wins in 2")
     >>> verdict.holds, verdict.reasons
@@ -69,23 +69,19 @@ def verify(
     claim = parse_in_time(condition, engines.lowering, clock)
     if proof is not None:
         require_writable(proof)
-        if not any(isinstance(part, tree.Wins) for part in conjuncts(claim)):
-            raise InputError(
-                "--proof writes a winning strategy, so the claim must state a win, such as 'O wins in 3'"
-            )
     chosen = engines.for_positions()
     try:
         with clock.timed("search"):
             holds = chosen.holds(claim, board)
             blamed = claim if holds else _blamed(chosen, claim, board)
-        found = Confirmer(engines, chosen.name, check).position(
-            board, [claim if holds else negate(blamed)], holds and proof is not None
-        )
     except OutOfTime:
         return Verdict(
             None, board, chosen.name, reasons=_progress(engines.prover, claim, board), timing=clock.timing
         )
-    if proof is not None and found.proof and not found.proof_missing:
+    # A proof states the whole verdict. Otherwise only the part that makes a claim false is confirmed.
+    true = claim if holds else negate(blamed if proof is None else claim)
+    found = Confirmer(engines, chosen.name, check).position(board, [true], proof is not None)
+    if proof is not None and found.proof:
         write_proof(proof, found.proof)
     reasons: list[str] = []
     with clock.limited_to(min(clock.remaining, _SECONDS_TO_EXPLAIN)), suppress(OutOfTime):

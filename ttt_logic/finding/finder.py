@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 
+from ttt_logic.certify.recount import Recounter
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.interface import Engine
 from ttt_logic.finding.finishing import Find, Finisher
@@ -59,7 +60,8 @@ class Finder:
     ) -> tuple[str, ...]:
         """What confirms that the engine has listed every match."""
         listed = [*given, *self.passed_over]
-        return self.finisher.confirmer.nothing_else(condition, listed, distinct and self.where is None)
+        recounter = Recounter(self._engines, self._engine.name, self.finisher.confirmer.checks)
+        return recounter.nothing_else(condition, listed, distinct and self.where is None)
 
     def _matches(self, request: Request, finished: bool) -> Iterator[Find]:
         engines, finisher = self._engines, self.finisher

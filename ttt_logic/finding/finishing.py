@@ -1,11 +1,11 @@
 """From a matching position to a result: its solution, its confirmation and its proof."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ttt_logic.certify.confirm import Confirmer, key_claims
 from ttt_logic.engines.choose import Engines
 from ttt_logic.finding.results import Result
+from ttt_logic.formats.proof_files import Document
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.goal import goals_of
 from ttt_logic.query import tree
@@ -16,7 +16,7 @@ from ttt_logic.solution.analyst import Analyst, Task
 @dataclass(frozen=True)
 class Find:
     result: Result
-    proof: dict[str, Any] | None = None
+    proof: Document | None = None
     proof_missing: str | None = None
 
 
@@ -26,7 +26,7 @@ class Finisher:
     ) -> None:
         self._engine, self.query, self.wants_proof = engine, query, wants_proof
         self._analyst = Analyst(engines.enumerator if engine == "enumerator" else engines.prover)
-        self.confirmer = Confirmer(engines, engine, check)
+        self.confirmer = Confirmer(engines, engine, check, many=True)
 
     def finish(self, position: Position, condition: tree.Condition) -> Find:
         return self.confirmed(self.solved(position, condition), condition)
@@ -47,7 +47,7 @@ class Finisher:
             claims += key_claims(result.position.game, result.keys, bool(result.by_threats))
         found = self.confirmer.position(result.position, claims, self.wants_proof)
         confirmed = replace(result, checked_by=found.checked_by, unchecked=found.unchecked)
-        return Find(confirmed, found.proof if self.wants_proof else None, found.proof_missing)
+        return Find(confirmed, found.proof, found.proof_missing)
 
 
 def fixed_task(condition: tree.Condition, position: Position) -> Task | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from ttt_logic.certify.disagreements import disagreement
 from ttt_logic.finding.finder import Finder
 from ttt_logic.finding.finishing import Find
 from ttt_logic.finding.objective import Measure
@@ -105,7 +106,7 @@ class Optimiser:
         found = [measure.value(self._analyst, position) for measure in self._objectives]
         values = [value for value in found if value is not None]
         if values != found or not self._analyst.engine.holds(goal, position):
-            raise finisher.confirmer.disagreement(position, goal, True, "the prover")
+            raise disagreement(finisher.confirmer.engine, position, goal, True, "the prover")
         return self.labelled(Find(finisher.solved(position, self.holding(values))), values, optimal=False)
 
     def _merit(self, find: Find) -> list[int]:

@@ -4,9 +4,9 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from ttt_logic.certify.proofs import write_proof
 from ttt_logic.finding.finishing import Find
 from ttt_logic.finding.results import Result, ResultFile
+from ttt_logic.formats.proof_files import write_proof
 
 
 class Store:
@@ -27,9 +27,7 @@ class Store:
         self.missing_proof = self.missing_proof or find.proof_missing
         if find.proof and self.proofs is not None:
             # Named by content, so that a later run never overwrites another position's proof.
-            claim = [
-                find.proof[name] for name in ("game", "first", "position", "winner", "by_threats", "depth")
-            ]
+            claim = [find.proof[name] for name in ("game", "first", "position", "claim")]
             path = self.proofs / f"proof-{hashlib.sha256(repr(claim).encode()).hexdigest()[:12]}.json"
             write_proof(path, find.proof)
             result = replace(result, proof=str(path))

@@ -1,0 +1,68 @@
+"""Reading the winning strategies of format 1, which earlier releases wrote."""
+
+from ttt_logic.certify.report import ProofCheck
+from ttt_logic.formats.positional import parse_pg
+from ttt_logic.formats.positions import parse_position
+from ttt_logic.formats.proof_files import Document, field
+from ttt_logic.game.rules import Game, Player, other
+from ttt_logic.reference.first_format import Claim, Invalid, check_strategy
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError
+
+
+def check_win(document: Document, clock: Clock) -> ProofCheck:
+    position = parse_position(
+        field(document, "position", str), field(document, "game", str), field(document, "first", str)
+    )
+    game, winner, depth, by_threats = (
+        position.game,
+        field(document, "winner", str),
+        field(document, "depth", int),
+        field(document, "by_threats", bool),
+    )
+    if winner not in ("O", "X") or (by_threats and not game.completing_wins):
+        raise InputError("the winner must be O or X, and in misère cannot win by threats")
+    if not game.lines_are_permanent:
+        raise InputError(f"a proof of format 1 cannot be about {game}")
+    claim = Claim(
+        game.cells,
+        *_lines(game, winner),
+        position.stones(winner),
+        position.stones(other(winner)),
+        position.turn == winner,
+        depth,
+        by_threats,
+        not game.completing_wins,
+        game.boards if game.shares_stones else (),
+    )
+    text = f"{winner} wins{' by threats' * by_threats} within {depth} from '{position}' in {game}"
+    return _follow(claim, text, document, clock)
+
+
+def check_positional_win(document: Document, clock: Clock) -> ProofCheck:
+    question, depth = parse_pg(field(document, "pg", str), "its game"), field(document, "depth", int)
+    start = question.position
+    text = f"Black wins within {depth} moves in the positional game that the file holds"
+    if depth > question.black_moves:
+        return ProofCheck(False, text, f"the game gives Black only {question.black_moves} moves")
+    if depth == 0:
+        won = start.winner == "O"
+        return ProofCheck(
+            won, text, f"Black {'alone holds' if won else 'does not alone hold'} a set at the start"
+        )
+    rules = start.game.cells, *_lines(start.game, "O")
+    claim = Claim(*rules, start.o, start.x, start.turn == "O", depth, first_moves=question.first_moves or -1)
+    return _follow(claim, text, document, clock)
+
+
+def _lines(game: Game, winner: Player) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    mine, theirs = (tuple(own for own, _ in game.goals[player]) for player in (winner, other(winner)))
+    return mine, theirs
+
+
+def _follow(claim: Claim, text: str, document: Document, clock: Clock) -> ProofCheck:
+    try:
+        visited = check_strategy(claim, field(document, "nodes", list), field(document, "root", int), clock)
+    except Invalid as flaw:
+        return ProofCheck(False, text, str(flaw))
+    return ProofCheck(True, text, f"every defence is answered, in {visited:,} position{'s' * (visited != 1)}")
