@@ -73,8 +73,10 @@ def _value(analysis: "ttt_logic.Analysis") -> str:
         return f"{analysis.winner} wins in {analysis.depth}."
     bound = f"no win within {analysis.no_win_within or 0}"
     if analysis.winner:
-        forcing = f"{analysis.winner} wins by threats in {analysis.wins_within}"
-        return f"{forcing}. The fastest win is unknown: {bound}."
+        # Only a win by threats has a main line before the depth is known.
+        how = "by threats in" if analysis.line else "within"
+        win = f"{analysis.winner} wins" + f" {how} {analysis.wins_within}" * bool(analysis.wins_within)
+        return f"{win}. The fastest win is unknown: {bound}."
     return f"Unknown: {bound} for either side."
 
 
@@ -106,11 +108,12 @@ def _show_solution(game: "ttt_logic.Game", solution: "ttt_logic.Solution") -> No
 def _move_value(move: "ttt_logic.MoveValue") -> str:
     if move.value == "unknown":
         return "unknown" + f", no win within {move.no_win_within}" * bool(move.no_win_within)
-    return f"{move.winner} wins in {move.depth}" if move.winner else "draw"
+    return f"{move.winner} wins{f' in {move.depth}' * (move.depth is not None)}" if move.winner else "draw"
 
 
 def _rank(move: "ttt_logic.MoveValue", position: "ttt_logic.Position") -> tuple[int, int]:
     """Best first, for the side to move."""
     if move.winner is None:
         return 1 + (move.value == "unknown"), 0
-    return (0, move.depth or 0) if move.winner == position.turn else (3, -(move.depth or 0))
+    depth = position.game.cells if move.depth is None else move.depth
+    return (0, depth) if move.winner == position.turn else (3, -depth)

@@ -1,12 +1,14 @@
 """`analyze`: the value of a position and of every move, with the solution."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ttt_logic.certify.confirm import Confirmer, key_claims
 from ttt_logic.engines.choose import Engines
+from ttt_logic.engines.prover import BoundedProver
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
@@ -21,11 +23,12 @@ from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.policy import SMALL_CELLS
 
 Value = Literal["win", "draw", "over", "unknown"]
+_SECONDS_FOR_A_SHALLOW_WIN = 1.0
 
 
 @dataclass
 class MoveValue:
-    """What playing `cell` leads to, counted from before it. `no_win_within` bounds an unknown."""
+    """What playing `cell` leads to, counted from before it. `no_win_within` bounds an unknown depth."""
 
     cell: int
     value: Value = "unknown"
@@ -104,10 +107,13 @@ def analyze(
 
 class _Work:
     def __init__(self, engines: Engines, position: Position, check: bool) -> None:
-        self._clock, self._position = engines.clock, position
+        self._clock, self._position, self._engines = engines.clock, position, engines
+        self._forcing: Task | None = None
         self._analyst = Analyst(engines.for_positions())
         self._confirmer = Confirmer(engines, self._analyst.engine.name, check)
         self.analysis = Analysis(position, self._analyst.engine.name, timing=self._clock.timing)
+        # On a large board the value of a position may be within reach, though its depth is not.
+        self._is_deep = position.game.cells > SMALL_CELLS and self.analysis.engine == "prover"
         self.analysis.moves = [MoveValue(cell) for cell in position.moves()]
         with suppress(OutOfTime), self._clock.limited_to(self._clock.remaining / 4):
             self.analysis.impossible_because = reason = why_impossible(position, self._clock)
@@ -119,36 +125,49 @@ class _Work:
         if self._position.is_over:
             analysis.value, analysis.keys, analysis.complete = "over", (), True
             return
-        stages = [(self._forcing_win, 0.2), (self._value, 0.5), (self._solution, 0.6), (self._moves, 0.8)]
-        unfinished = []
         with self._clock.timed("search"):
-            for stage, share in stages:
-                try:
-                    with self._share(share):
-                        stage()
-                except OutOfTime:
-                    unfinished.append(stage)
-            analysis.complete = not {self._value, self._solution, self._moves} & set(unfinished)
+            if self._is_deep:
+                self._attempt(self._forcing_win, 0.2)
+                self._attempt(self._depth, 0.05, _SECONDS_FOR_A_SHALLOW_WIN)
+                self._attempt(self._value, 0.9)
+            stages = [(self._depth, 0.4 if self._is_deep else 0.6), (self._solution, 0.6), (self._moves, 0.6)]
+            analysis.complete = False not in [self._attempt(stage, share) for stage, share in stages]
         with suppress(OutOfTime):
             self._confirm()
 
-    @contextmanager
-    def _share(self, share: float) -> Iterator[None]:
-        with self._clock.limited_to(self._clock.remaining * share):
-            yield
+    def _attempt(self, stage: Callable[[], None], share: float, most: float = math.inf) -> bool:
+        with suppress(OutOfTime), self._clock.limited_to(min(self._clock.remaining * share, most)):
+            stage()
+            return True
+        return False
 
     def _forcing_win(self) -> None:
-        """On a large board a win by threats is found long before its true depth is."""
-        analysis, game = self.analysis, self._position.game
-        if game.cells <= SMALL_CELLS or not game.completing_wins or analysis.engine != "prover":
-            return
-        for player in PLAYERS:
+        """A win by threats is found long before its true depth is."""
+        analysis = self.analysis
+        for player in PLAYERS if self._position.game.completing_wins else ():
             if task := self._analyst.fastest(self._position, player, by_threats=True):
                 analysis.value, analysis.winner, analysis.wins_within = "win", player, task.depth
+                self._forcing = task
                 analysis.line = tuple(self._analyst.line(self._position, task))
 
     def _value(self) -> None:
+        """Who wins, at any depth."""
+        analysis, position, engine = self.analysis, self._position, self._engines.prover
+        if analysis.value != "unknown":
+            return
+        players = position.turn, other(position.turn)
+        values = [*map(tree.Wins, players), tree.Word("draw")]
+        formulas = [engine.lowering.lower_for(value, position.turn) for value in values]
+        if (found := engine.judge.first_with(True, formulas, position)) == len(players):
+            analysis.value, analysis.keys, analysis.no_win_within = "draw", (), None
+            return
+        analysis.value, analysis.winner = "win", players[found]
+        analysis.wins_within = engine.judge.prover.known(position, players[found], False)[1]
+
+    def _depth(self) -> None:
         analysis, position = self.analysis, self._position
+        if analysis.value == "draw" or analysis.depth is not None:
+            return
         players = [analysis.winner] if analysis.winner else [position.turn, other(position.turn)]
         for depth in range((position.free.bit_count() + 1) // 2 + 1):
             for player in players:
@@ -157,15 +176,19 @@ class _Work:
                     analysis.no_win_within = analysis.wins_within = None
                     analysis.keys = None if player == position.turn else ()
                     return
-            analysis.no_win_within = depth
+            analysis.no_win_within = max(depth, analysis.no_win_within or 0)
         analysis.value, analysis.keys, analysis.no_win_within = "draw", (), None
 
     def _solution(self) -> None:
         analysis, position, analyst = self.analysis, self._position, self._analyst
-        if analysis.winner is None:
+        task = (
+            Task(analysis.winner, analysis.depth)
+            if analysis.winner and analysis.depth is not None
+            else self._forcing
+        )
+        if task is None:
             return
-        by_threats = analysis.depth is None
-        task = Task(analysis.winner, analysis.wins_within or analysis.depth or 0, by_threats)
+        by_threats = task.by_threats
         analysis.line = tuple(analyst.line(position, task))
         if analysis.winner == position.turn:
             analysis.solution = Solution(task.depth, by_threats, tuple(analyst.solutions(position, task)))
@@ -188,32 +211,56 @@ class _Work:
             analysis.value == "unknown" or analysis.winner == position.turn
         )
         longest = (position.free.bit_count() + 1) // 2
+        prover, share = self._engines.prover.judge.prover, 0
         for depth in range(longest + 1):
+            # The value at any depth gets as much work as the last depth took.
+            for after, moves in list(alike.items()) if self._is_deep else ():
+                if moves[0].winner is None and self._is_drawn(after, moves, players, share):
+                    del alike[after]
+            work = prover.work
             for after, moves in list(alike.items()):
-                tasks = (Task(player, depth).less(player == position.turn) for player in players)
+                asked = [moves[0].winner] if moves[0].winner else players
+                tasks = (Task(player, depth).less(player == position.turn) for player in asked)
                 winner = next((task.winner for task in tasks if self._analyst.met(after, task)), None)
                 for move in moves:
                     if winner:
                         move.value, move.winner, move.depth, move.no_win_within = "win", winner, depth, None
+                    elif depth == longest:
+                        move.value, move.no_win_within = "draw", None
                     else:
-                        move.value, move.no_win_within = (
-                            ("draw", None) if depth == longest else ("unknown", depth)
-                        )
+                        move.no_win_within = depth
                 if winner:
                     del alike[after]
+            share = (prover.work - work) // max(len(alike), 1)
         if analysis.solution:
             analysis.solution.winning_share = sum(
                 move.winner == position.turn for move in analysis.moves
             ) / len(analysis.moves)
 
+    def _is_drawn(self, after: Position, moves: list[MoveValue], players: list[Player], budget: int) -> bool:
+        """Give the moves that lead there their value, if so much work shows it."""
+        analyst, verdicts = Analyst(BoundedProver(self._engines.prover, budget)), {}
+        for player in players:
+            with suppress(OutOfTime):
+                verdicts[player] = analyst.met(after, Task(player, after.game.cells))
+        self._clock.check()
+        winner = next((player for player, wins in verdicts.items() if wins), None)
+        is_drawn = not winner and len(verdicts) == len(players)
+        for move in moves:
+            if winner:
+                move.value, move.winner = "win", winner
+            elif is_drawn:
+                move.value, move.no_win_within = "draw", None
+        return is_drawn
+
     def _confirm(self) -> None:
         analysis, position = self.analysis, self._position
         claims: list[tree.Condition] = [tree.Word("draw")] * (analysis.value == "draw")
-        if analysis.winner:
-            exact = analysis.depth is not None
-            claims.append(
-                tree.Wins(analysis.winner, analysis.depth if exact else analysis.wins_within, True, not exact)
-            )
+        if analysis.winner and analysis.depth is not None:
+            claims.append(tree.Wins(analysis.winner, analysis.depth, True))
+        elif analysis.winner:
+            is_forcing = self._forcing is not None
+            claims.append(tree.Wins(analysis.winner, analysis.wins_within, is_forcing, is_forcing))
         if analysis.keys:
             claims += key_claims(position.game, analysis.keys)
         for move in analysis.moves if position.game.cells <= SMALL_CELLS else ():

@@ -14,7 +14,7 @@ from ttt_logic.query.rewrite import value_range
 from ttt_logic.query.tree import player_named
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves
 from ttt_logic.solution.history import history
-from ttt_logic.support.errors import Disagreement
+from ttt_logic.support.errors import Disagreement, OutOfTime
 from ttt_logic.support.policy import DEEPEST_QUIET_WIN, SMALL_CELLS
 
 _TRIES_SHOWN = 8
@@ -109,7 +109,7 @@ class Explainer:
         task = Task(player, game.cells if claim.depth is None else claim.depth, claim.by_threats)
         how = " by threats" * claim.by_threats
         if truth or analyst.met(position, task):
-            yield self._winning_line(position, task, "" if truth else ", which is sooner")
+            yield self._win_or_bounds(position, task, "" if truth else ", which is sooner")
             return
         yield f"{player} has no win{how}{f' within {claim.depth}' * (claim.depth is not None)}."
         if position.turn != player:
@@ -131,6 +131,23 @@ class Explainer:
             if not after.is_over and (after.threats(task.winner) or not task.by_threats):
                 reply = self._analyst.refutation(after, task.less())
                 yield f"{cell_name(position.game, cell)} with {cell_name(position.game, reply or 0)}"
+
+    def _win_or_bounds(self, position: Position, task: Task, aside: str) -> str:
+        """The fastest win may be far harder to find than some win was."""
+        judge, game = self._engine.judge, position.game
+        try:
+            with judge.clock.limited_to(judge.clock.remaining / 2):
+                return self._winning_line(position, task, aside)
+        except OutOfTime:
+            fails, wins = judge.prover.known(position, task.winner, task.by_threats)
+        if wins is None:
+            raise OutOfTime
+        text = f"{task.winner} wins{' by threats' * task.by_threats} within {wins}{aside}"
+        if position.turn == task.winner:
+            stones = position.stones(task.winner), position.stones(other(task.winner))
+            move = judge.prover.bounds(task.winner, *stones, True, task.by_threats).move
+            text += f", starting with {cell_name(game, move)}" if move >= 0 else ""
+        return f"{text}, and not within {fails}." if fails > 0 else f"{text}."
 
     def _winning_line(self, position: Position, task: Task, aside: str) -> str:
         analyst, game = self._analyst, position.game
