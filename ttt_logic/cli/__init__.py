@@ -13,6 +13,7 @@ import click
 
 from ttt_logic.cli.exits import EXIT_BUG, EXIT_INTERRUPTED
 from ttt_logic.cli.options import COMMANDS, ttt
+from ttt_logic.cli.terminal import listening
 from ttt_logic.support.errors import TttError
 
 for _name in COMMANDS:
@@ -23,7 +24,7 @@ def invoke(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit code."""
     try:
         # Not `ttt.main`, which would give a closed pipe and Ctrl-C exit codes of its own.
-        with ttt.make_context("ttt", list(arguments)) as context:
+        with listening(), ttt.make_context("ttt", list(arguments)) as context:
             return int(ttt.invoke(context) or 0)
     except click.exceptions.Exit as stop:
         return stop.exit_code

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import logging
 import sys
 import threading
 import time
@@ -12,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ttt_logic.support.progress import NOTICES, STATUS
+
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.live import Live
@@ -20,6 +23,41 @@ Span = str | tuple[str, str]
 """Text, or text and its Rich style."""
 _SECONDS_BETWEEN_REPORTS = 10
 _showing: list["Live"] = []
+
+
+class _Listener(logging.Handler):
+    """Shows each notice once, and keeps the latest status for `progress`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.status = ""
+        self.said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = record.getMessage()
+        if record.name == STATUS.name:
+            self.status = text
+        elif text not in self.said:
+            self.said.add(text)
+            note(text)
+
+
+_LISTENER = _Listener()
+
+
+@contextmanager
+def listening() -> Iterator[None]:
+    levels = {logger: logger.level for logger in (NOTICES, STATUS)}
+    _LISTENER.said.clear()
+    for logger in levels:
+        logger.addHandler(_LISTENER)
+        logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.removeHandler(_LISTENER)
+            logger.setLevel(level)
 
 
 @cache
@@ -75,11 +113,12 @@ def _plain(value: Any) -> Any:
 
 @contextmanager
 def progress(status: Callable[[], str] | None = None) -> Iterator[None]:
-    """A spinner on a screen. In a log, a line now and then, if there is a `status` to give."""
-    started = time.monotonic()
+    """A spinner on a screen. In a log, a line now and then, if there is anything to say."""
+    started, _LISTENER.status = time.monotonic(), ""
 
     def text() -> str:
-        return f"{status() if status else 'Working'} ({time.monotonic() - started:.0f} s)"
+        said = "; ".join(filter(None, [status() if status else "", _LISTENER.status]))
+        return f"{said or 'Working'} ({time.monotonic() - started:.0f} s)"
 
     if sys.stderr.isatty():
         from rich.live import Live
@@ -108,8 +147,9 @@ def progress(status: Callable[[], str] | None = None) -> Iterator[None]:
     done = threading.Event()
 
     def report() -> None:
-        while status and not done.wait(_SECONDS_BETWEEN_REPORTS):
-            click.echo(text(), err=True)
+        while not done.wait(_SECONDS_BETWEEN_REPORTS):
+            if status or _LISTENER.status:
+                click.echo(text(), err=True)
 
     reporter = threading.Thread(target=report, daemon=True)
     reporter.start()
