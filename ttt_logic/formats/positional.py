@@ -60,23 +60,20 @@ def parse_pg(text: str, source: str) -> Question:
 class _Reader:
     def __init__(self, text: str, source: str) -> None:
         self._source = source
-        self._rows: defaultdict[str, list[tuple[int, list[str]]]] = defaultdict(list)
-        section = None
+        # Rows are split only when read, since keeping every word of thousands of sets is slow.
+        self._texts: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+        rows = None
         for number, line in enumerate(text.split("\n"), 1):
             content = line.partition("%")[0].strip()
             if content.startswith("#"):
                 name, *words = content[1:].split() or [""]
-                section = self._section(name.lower(), number)
-            else:
-                words = content.split()
-                if words and section is None:
-                    raise self._error(
-                        number, f"{quoted(content)} comes before any section, such as #positions"
-                    )
-            if section:
-                self._rows[section] += [(number, words)] if words else []
+                rows, content = self._texts[self._section(name.lower(), number)], " ".join(words)
+            if content and rows is None:
+                raise self._error(number, f"{quoted(content)} comes before any section, such as #positions")
+            if content and rows is not None:
+                rows.append((number, content))
         for needed in ("positions", "times", "blackturns", "blackwins"):
-            if needed not in self._rows:
+            if needed not in self._texts:
                 raise InputError(f"{source}: there is no #{needed} section")
         self._cells = self._numbered("positions")
         if len(self._cells) > MAX_CELLS:
@@ -84,7 +81,7 @@ class _Reader:
 
     def question(self) -> Question:
         black, white = self._mask("blackinitials"), self._mask("whiteinitials")
-        for number, words in self._rows["whiteinitials"]:
+        for number, words in self._rows("whiteinitials"):
             if both := [word for word in words if black >> self._cells[word] & 1]:
                 raise self._error(number, f"cell {quoted(both[0])} holds a stone of each colour")
         turns = self._turns(len(self._cells) - (black | white).bit_count())
@@ -93,7 +90,7 @@ class _Reader:
             raise LimitError(f"{self._source}: it has more winning sets than the limit of {MAX_SETS:,}")
         first_moves = self._mask("firstmoves") or None
         if first_moves and turns and not first_moves & ~(black | white):
-            raise self._error(self._rows["firstmoves"][0][0], "every cell of #firstmoves is taken")
+            raise self._error(self._texts["firstmoves"][0][0], "every cell of #firstmoves is taken")
         game = Game("", "O", Grid(len(self._cells), 1), black_sets, second_lines=white_sets)
         position = Position(game, black, white, "O" if not turns or turns[0] else "X")
         return Question(position, tuple(self._cells), len(turns), first_moves)
@@ -101,7 +98,7 @@ class _Reader:
     def _turns(self, free: int) -> list[bool]:
         """For each ply that can be played, whether it is Black's."""
         times, blacks = self._numbered("times"), set()
-        for number, words in self._rows["blackturns"]:
+        for number, words in self._rows("blackturns"):
             if unknown := [word for word in words if word not in times]:
                 raise self._error(number, f"{quoted(unknown[0])} is not one of the #times")
             blacks.update(words)
@@ -123,9 +120,12 @@ class _Reader:
             raise self._error(number, f"unknown section {quoted('#' + name)}{hint}")
         return name
 
+    def _rows(self, section: str) -> list[tuple[int, list[str]]]:
+        return [(number, text.split()) for number, text in self._texts[section]]
+
     def _numbered(self, section: str) -> dict[str, int]:
         numbers: dict[str, int] = {}
-        for number, words in self._rows[section]:
+        for number, words in self._rows(section):
             for word in words:
                 if word in numbers and section == "times":
                     raise self._error(number, f"{quoted(word)} is listed twice in #times")
@@ -134,10 +134,11 @@ class _Reader:
 
     def _sets(self, section: str) -> Lines:
         try:
-            return tuple(tuple(map(self._cells.__getitem__, words)) for _, words in self._rows[section])
+            cell = self._cells.__getitem__
+            return tuple([tuple(map(cell, text.split())) for _, text in self._texts[section]])
         except KeyError as error:
             word = error.args[0]
-            number = next(number for number, words in self._rows[section] if word in words)
+            number = next(number for number, words in self._rows(section) if word in words)
             raise self._error(number, f"unknown cell {quoted(word)}: it is not in #positions") from None
 
     def _mask(self, section: str) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from operator import index
+from operator import index, itemgetter
 from typing import Any, Literal
 
 from ttt_logic.game.grid import Grid, cells_of
@@ -14,6 +14,7 @@ from ttt_logic.support.limits import MAX_CELLS, MAX_SETS
 
 Player = Literal["O", "X"]
 PLAYERS: tuple[Player, Player] = ("O", "X")
+_CELL_NAMES = [str(cell) for cell in range(MAX_CELLS)]
 _MANY_SETS = re.compile(r"(?<==)(?=[\d,/]{100})([\d,/]{1,30}(?=/)|[\d,]{1,30}(?=,))[\d,/]*")
 
 
@@ -206,8 +207,11 @@ class Game:
             raise InputError("winning sets are lists of cell numbers, as in [[0, 1, 2], [0, 4, 8]]") from None
         if lines and not lines[0]:
             raise InputError("a winning set is empty")
-        for cell in (cell for line in lines for cell in (line[0], line[-1]) if not 0 <= cell < self.cells):
-            raise InputError(f"a winning set has the cell {cell}, but the cells are 0 to {self.cells - 1}")
+        for cell in (lines[0][0], max(map(itemgetter(-1), lines))) if lines else ():
+            if not 0 <= cell < self.cells:
+                raise InputError(
+                    f"a winning set has the cell {cell}, but the cells are 0 to {self.cells - 1}"
+                )
         if len(lines) > MAX_SETS:
             raise LimitError(f"it has more winning sets than the limit of {MAX_SETS:,}")
         return lines
@@ -240,4 +244,4 @@ class Game:
 
 
 def _listed(lines: Lines) -> str:
-    return "/".join(",".join(map(str, line)) for line in lines)
+    return "/".join([",".join([_CELL_NAMES[cell] for cell in line]) for line in lines])
