@@ -5,12 +5,13 @@ So each word is certified by the facts that it asks for, and needs no checker of
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import partial
+from functools import lru_cache, partial
 
 from ttt_logic.formats.certificates import Fact
 from ttt_logic.formats.positional import Question
+from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game, Player
+from ttt_logic.game.rules import PLAYERS, Game, Player
 from ttt_logic.reference.enumerator import GaveUp
 from ttt_logic.reference.meaning import Meaning, Test
 from ttt_logic.support.clock import Clock
@@ -32,6 +33,18 @@ def answer(fact: Fact, player: Player, within: int | None, by_threats: bool) -> 
     if fact.wins:
         return True if known <= asked and fact.by_threats >= by_threats else None
     return False if known >= asked and fact.by_threats <= by_threats else None
+
+
+@lru_cache(maxsize=8)
+def _goals_by_last_cell(game: Game, mark: Player) -> list[list[int]]:
+    through = enumerate(game.goals_through[mark])
+    return [[own for own, _ in goals if own.bit_length() == cell + 1] for cell, goals in through]
+
+
+def _owns_a_goal(position: Position, mark: Player) -> bool:
+    """On a large board this rules out a line far sooner than trying every goal does."""
+    stones, goals = position.stones(mark), _goals_by_last_cell(position.game, mark)
+    return any(own & stones == own for cell in cells_of(stones) for own in goals[cell])
 
 
 class Bundle(Meaning):
@@ -71,7 +84,8 @@ class Bundle(Meaning):
 
     def is_over(self, position: Position) -> bool:
         if position not in self._over:
-            self._over[position] = position.is_over
+            may_be = not position.free or any(_owns_a_goal(position, mark) for mark in PLAYERS)
+            self._over[position] = may_be and position.is_over
         return self._over[position]
 
     def wins(self, position: Position, player: Player, within: int | None, by_threats: bool = False) -> bool:
