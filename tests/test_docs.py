@@ -93,4 +93,4 @@ def test_the_finds_are_what_they_say(ttt, path):
         claim = f"({record['query']}) and O wins{' by threats' * record['by_threats']} in {record['depth']}"
         (verdict,) = ttt(["verify", record["position"], claim, "--game", record["game"], "--json"]).records
         assert verdict["holds"] and verdict["checked_by"]
-        assert not any(part.startswith("O wins") for part in verdict["unchecked"])
+        assert not verdict["unchecked"]

@@ -154,8 +154,9 @@ def test_a_second_search_on_one_file_is_refused(ttt, tmp_path):
 
 
 def test_a_refused_search_lets_go_of_its_file(tmp_path):
+    (tmp_path / "file").touch()
     with pytest.raises(InputError) as refusal:
-        search("over", output=tmp_path / "set.jsonl", proofs=tmp_path)
+        search("over", output=tmp_path / "set.jsonl", proofs=tmp_path / "file" / "proofs")
     assert next(search("over", output=tmp_path / "set.jsonl")) and refusal
 
 

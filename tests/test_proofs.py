@@ -1,3 +1,5 @@
+"""Proof files of format 1: strategies as earlier releases wrote them, and refutations."""
+
 import copy
 import json
 from contextlib import suppress
@@ -7,18 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import ROOT
 
-from ttt_logic import InputError, check, parse_position, prove, search, verify
+from ttt_logic import InputError, check, parse_position, prove, search
 from ttt_logic.certify.proofs import check_document
 from ttt_logic.reference.drat import drat_flaw
 from ttt_logic.reference.meaning import Meaning
 from ttt_logic.support.clock import Clock
 
-STORED = sorted((ROOT / "tests" / "stored").glob("proof-*.json"))
-
-
-def proof_of(tmp_path, position, claim, game="3x3"):
-    assert verify(position, claim, game=game, proof=tmp_path / "proof.json").holds
-    return json.loads((tmp_path / "proof.json").read_text())
+STORED = sorted((ROOT / "tests" / "stored").glob("proof-*-1.json"))
 
 
 def flaw(document):
@@ -27,15 +24,15 @@ def flaw(document):
 
 
 @pytest.fixture
-def proof(tmp_path):
-    document = proof_of(tmp_path, "start", "O wins in 4", "4x3")
+def proof():
+    document = json.loads((ROOT / "tests" / "stored" / "strategy-4x3-1.json").read_text())
     assert flaw(document) is None
     return document
 
 
-@pytest.mark.parametrize(("claim", "game"), [("O wins in 4", "4x3"), ("O wins", "notakto")])
-def test_no_defence_may_be_missing(tmp_path, claim, game):
-    proof = proof_of(tmp_path, "start", claim, game)
+@pytest.mark.parametrize("game", ["4x3", "notakto"])
+def test_no_defence_may_be_missing(game):
+    proof = json.loads((ROOT / "tests" / "stored" / f"strategy-{game}-1.json").read_text())
     for number, node in enumerate(proof["nodes"]):
         for at in range(len(node.get("replies", []))):
             spoilt = copy.deepcopy(proof)
@@ -122,15 +119,6 @@ def test_a_damaged_file_is_refused_or_judged(change, path):
         assert check_document({**json.loads(path.read_text()), **change}, "proof", Clock()).claim
 
 
-def test_a_cut_off_file_is_refused(ttt, tmp_path):
-    assert ttt("verify 028 'O wins' --proof whole.json").code == 0
-    text = (tmp_path / "whole.json").read_text()
-    for length in range(0, len(text) - 2, 13):
-        (tmp_path / "cut.json").write_text(text[:length])
-        ran = ttt("check cut.json")
-        assert (ran.code, ran.out) == (2, "") and "cut off" in ran.err
-
-
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.name)
 def test_proofs_of_every_released_format_still_open(path):
     assert len(STORED) >= 3
@@ -138,8 +126,8 @@ def test_proofs_of_every_released_format_still_open(path):
 
 
 def test_a_later_format_is_refused_by_number(proof):
-    with pytest.raises(InputError, match="format 1, not 2"):
-        flaw({**proof, "format": 2})
+    with pytest.raises(InputError, match="formats 1 and 2, not 3"):
+        flaw({**proof, "format": 3})
 
 
 def test_none_and_prove_have_drat_proofs(tmp_path):
@@ -181,10 +169,3 @@ def test_no_corrupted_proof_refutes_a_satisfiable_formula(rng):
     steps = [f"d {line}" for line in lines if rng.random() < 0.5]
     steps += [f"{rng.choice([*false, 7, -7])} 0" for _ in range(rng.randint(1, 2))]
     assert drat_flaw("\n".join(lines), "\n".join([*steps, "0"]), Clock())
-
-
-def test_a_refuted_claim_writes_no_proof(ttt, tmp_path):
-    assert ttt("verify 051 'O wins' --proof no.json").code == 1
-    assert ttt("prove over --proof no.json").code == 1
-    assert ttt("verify start draw --proof no.json").code == 2
-    assert not (tmp_path / "no.json").exists()

@@ -7,7 +7,8 @@ import pytest
 from samples import open_positions
 
 from ttt_logic import analyze, parse_game, solve, verify
-from ttt_logic.certify.proofs import check_document, strategy_document
+from ttt_logic.certify.bundles import prove_verdict
+from ttt_logic.certify.proofs import check_document
 from ttt_logic.engines.choose import Engines
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst
@@ -46,14 +47,9 @@ def test_depths_and_proofs(spec, stones, deepest, samples):
                 assert (task and task.depth) == next(wins, None), (position, player, by_threats)
                 if task:
                     depths.add(task.depth)
-                    proof = strategy_document(
-                        engines.prover.judge.prover,
-                        position,
-                        tree.Wins(player, task.depth, False, by_threats),
-                        10**6,
-                    )
+                    claim = tree.Wins(player, task.depth, True, by_threats)
+                    proof = prove_verdict(engines.prover.judge.prover, position, claim, engines.clock)
                     assert check_document(proof, "proof", engines.clock).valid, (position, task)
-                    assert proof["depth"] == task.depth
     assert max(depths) >= 3
 
 
@@ -125,7 +121,7 @@ def test_positional_games_with_sets_of_any_size(tmp_path):
         (tmp_path / "game.pg").write_text(text)
         solved = solve(tmp_path / "game.pg", proof=tmp_path / "proof.json")
         assert solved.win == expected, text
-        assert solved.checked_by == ("certificate",) * expected
+        assert solved.checked_by == ("certificate",)
         verdicts.append(expected)
     assert 80 < sum(verdicts) < 320
 

@@ -5,7 +5,7 @@ import pytest
 import ttt_logic
 from ttt_logic import LimitError, OutOfTime
 from ttt_logic.logic import export
-from ttt_logic.prover.strategy import Nodes
+from ttt_logic.prover import certificates
 
 WON = "#positions a\n#times t\n#blackturns t\n#blackwins a\n"
 
@@ -52,6 +52,8 @@ def test_a_repeated_option_keeps_its_last_value_with_a_warning(ttt):
         ("search 'O wins in 2' --limit 2 --proofs .", "Found 2 positions.", 3),
         ("prove 'not O wins in 4' --proof proof", "It holds", 3),
         ("verify 028 'O wins' --proof proof", "It holds", 3),
+        ("verify 028 'X wins' --proof proof", "It does not hold", 3),
+        ("prove 'not O wins' --proof proof", "It fails", 3),
         ("solve won.pg --proof proof", "Black wins", 0),
     ],
 )
@@ -60,7 +62,7 @@ def test_a_missing_proof_is_no_unknown_answer(ttt, tmp_path, monkeypatch, comman
         raise error
 
     monkeypatch.setattr(export, "refutation", fail)
-    monkeypatch.setattr(Nodes, "fields", fail)
+    monkeypatch.setattr(certificates, "certificates", fail)
     (tmp_path / "won.pg").write_text(WON)
     ran = ttt(command)
     said = ran.out + ran.err
