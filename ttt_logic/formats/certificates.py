@@ -8,8 +8,8 @@ Steps are whole numbers: cells, and the negative codes below. For a win they are
 and for the lack of a win
 
     reply   = CELL [tries] | PASS tries | END
-    tries   = KEEP tries | SEE KEPT SYMMETRY | BLOCK CELL* END tries | PAIRS (CELL CELL)* END tries
-            | (CELL [reply] | ALL CELL* END reply)* END
+    tries   = KEEP tries | SEE KEPT SYMMETRY | BLOCK tries | GIVE CELL* END tries
+            | PAIRS (CELL CELL)* END tries | (CELL [reply] | ALL CELL* END reply)* END
 
 `KEPT` counts the `KEEP`s from 0, in the order in which their nodes end. `SYMMETRY` is a place in
 `symmetries`, each of which sends a cell of the position at hand to its cell in the kept one.
@@ -22,7 +22,7 @@ from typing import Any
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player
 
-END, PASS, KEEP, SEE, REST, ALL, BLOCK, PAIRS = range(-1, -9, -1)
+END, PASS, KEEP, SEE, REST, ALL, BLOCK, GIVE, PAIRS = range(-1, -10, -1)
 
 
 @dataclass(frozen=True, slots=True)

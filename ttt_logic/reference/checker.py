@@ -10,7 +10,7 @@ goals come first. `data.lists` packs the cells of each goal, and then what each 
 
 from typing import Any
 
-from ttt_logic.formats.certificates import ALL, BLOCK, END, KEEP, PAIRS, PASS, REST, SEE
+from ttt_logic.formats.certificates import ALL, BLOCK, END, GIVE, KEEP, PAIRS, PASS, REST, SEE
 
 ATTACKER, DEFENDER, CLOSED, FREE = 0, 1, 2, 3
 NO_CELL, MANY = -1, -2
@@ -359,7 +359,7 @@ def follow_no_win(state: Any, data: Any, level: int, attacking: bool, left: int)
     """The attacker has `left` moves, or `FOREVER`."""
     placed, step = state.placed, read(state, data)
     enter(state, level)
-    if not state.passing_never_helps and (step == PASS or step == ALL or step == BLOCK or step == PAIRS):
+    if step in (PASS, ALL, BLOCK, GIVE, PAIRS) and not state.passing_never_helps:
         raise Invalid("the step rests on stones never hurting, which is not so in this game")
     if not attacking and step == END:
         if can_move(state) and not (state.by_threats and threat(state, data, ATTACKER) == NO_CELL):
@@ -385,17 +385,18 @@ def follow_no_win(state: Any, data: Any, level: int, attacking: bool, left: int)
             state, data, DEFENDER, state.stone, not state.blocking, state.there, reach
         ):
             raise Invalid("it refers to a position where the defender is better off")
-    elif step == BLOCK or step == PAIRS:
-        blocks = int(step == BLOCK)
-        if blocks:
-            give_cells(state, data, level)
-        else:
-            close_pairs(state, data, left)
+    elif step == BLOCK:
+        give_up_goals(state, data, 1)
+        follow_no_win(state, data, level + 1, attacking, left)
+        give_up_goals(state, data, -1)
+    elif step == GIVE:
+        give_cells(state, data, level)
         if has_ended(state):
             raise Invalid("the cells that the attacker is given complete a line")
-        give_up_goals(state, data, blocks)
         follow_no_win(state, data, level + 1, attacking, left)
-        give_up_goals(state, data, -blocks)
+    elif step == PAIRS:
+        close_pairs(state, data, left)
+        follow_no_win(state, data, level + 1, attacking, left)
     else:
         while step != END:
             if step == ALL:
@@ -414,15 +415,10 @@ def follow_no_win(state: Any, data: Any, level: int, attacking: bool, left: int)
     take_back(state, data, placed)
 
 
-def follow(state: Any, data: Any, start: Any, attacking: bool, wins: bool, within: int) -> None:
-    """Check one fact, about the stones in `start`, with the steps from `state.at`."""
+def set_up(state: Any, data: Any, start: Any) -> None:
+    take_back(state, data, 0)
     for cell in range(state.cells):
         if start[cell] != FREE:
             put(state, data, start[cell], cell)
     if has_ended(state):
         raise Invalid("the game is over at the start")
-    if not wins:
-        follow_no_win(state, data, 0, attacking, within)
-    elif follow_win(state, data, 0, attacking) > within:
-        raise Invalid("the win takes more moves than it claims")
-    take_back(state, data, 0)
