@@ -1,7 +1,7 @@
 """Checking a certificate: lay the rules out for the checker, verify the symmetries, and follow each fact."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import accumulate, chain
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -83,7 +83,7 @@ def check_certificate(certificate: Certificate, clock: Clock, compiled: bool | N
     symmetries = list(chain(*certificate.symmetries))
     data = Data(lists, lacks, len(lacks), steps, symmetries, kept * game.cells, kept, kept)
     with clock.paused():
-        state, follow = (_as_arrays if compiled else _as_lists)(
+        state, call = (partial(_as_arrays, wins) if compiled else _as_lists)(
             dict(zip(_NUMBERS.split(), numbers, strict=True)), data
         )
 
@@ -96,7 +96,11 @@ def check_certificate(certificate: Certificate, clock: Clock, compiled: bool | N
                 start[cell] = ATTACKER if mine >> cell & 1 else DEFENDER
             within = FOREVER if fact.within is None else max(-1, min(fact.within, FOREVER))
             try:
-                follow(bytes(start), position.turn == fact.player, wins, within)
+                call("set_up", bytes(start))
+                if not wins:
+                    call("follow_no_win", 0, position.turn == fact.player, within)
+                elif call("follow_win", 0, position.turn == fact.player) > within:
+                    raise Invalid("the win takes more moves than it claims")
             except Invalid as flaw:
                 raise Invalid(
                     f"at step {state['at']:,}, for {fact.player} from '{position}', {flaw}"
@@ -136,8 +140,11 @@ def _lists(game: Game, player: Player) -> list[int]:
     return list(chain(accumulate(map(len, lists), initial=len(lists) + 1), *lists))
 
 
-Prepared = tuple[Any, Callable[[bytes, bool, bool, int], None]]
-"""The state, by the names of its fields, and `follow`. In `Data`, a number stands for that many zeros."""
+Prepared = tuple[Any, Callable[..., int]]
+"""The state, by the names of its fields, and a way to call the checker.
+
+In `Data`, a number stands for that many zeros.
+"""
 
 
 def _as_lists(numbers: dict[str, int], data: Data) -> Prepared:
@@ -150,13 +157,17 @@ def _as_lists(numbers: dict[str, int], data: Data) -> Prepared:
         [bytearray(cells) for _ in range(levels)],
     )
     lists = Data(*([0] * part if isinstance(part, int) else part for part in data))
-    return vars(state), lambda *fact: checker.follow(state, lists, *fact)
+    return vars(state), lambda name, *arguments: getattr(checker, name)(state, lists, *arguments)
 
 
-def _as_arrays(numbers: dict[str, int], data: Data) -> Prepared:
+def _as_arrays(wins: bool, numbers: dict[str, int], data: Data) -> Prepared:
     import numpy as np
 
-    state_type, follow = _compiled()
+    from ttt_logic.support.compiling import specialise
+
+    state_type, functions, signatures = _compiled()
+    for name in ("set_up", "follow_win" if wins else "follow_no_win"):
+        specialise(functions[name], signatures[name])
     state = np.zeros(1, state_type)[0]
     for name, number in numbers.items():
         state[name] = number
@@ -167,11 +178,11 @@ def _as_arrays(numbers: dict[str, int], data: Data) -> Prepared:
             for part, kind in zip(data, _TYPES, strict=True)
         )
     )
-    return state, lambda *fact: follow(state, arrays, *fact)
+    return state, lambda name, *arguments: functions[name](state, arrays, *arguments)
 
 
 @cache
-def _compiled() -> tuple[Any, Callable[..., None]]:
+def _compiled() -> tuple[Any, dict[str, Any], dict[str, Any]]:
     import numba
     import numpy as np
 
@@ -190,6 +201,6 @@ def _compiled() -> tuple[Any, Callable[..., None]]:
     signatures = {
         "follow_win": number(*both, number, flag),
         "follow_no_win": kinds.none(*both, number, flag, number),
-        "follow": kinds.none(*both, kinds.Bytes(kinds.uint8, 1, "C", readonly=True), flag, flag, number),
+        "set_up": kinds.none(*both, kinds.Bytes(kinds.uint8, 1, "C", readonly=True)),
     }
-    return state_type, compiled_copy(checker, signatures, ("cells_of", "effects_of"))["follow"]
+    return state_type, compiled_copy(checker, signatures, ("cells_of", "effects_of")), signatures

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -43,27 +43,27 @@ def compiled(signature: object = None, **options: object) -> Callable[[Function]
 
 
 def specialise(kernel: Any, signature: object) -> None:
+    if getattr(signature, "args", None) in kernel.overloads:
+        return
     kernel.disable_compile(False)
     with cast(Any, typeinfer).register_dispatcher(kernel):  # so that it can call itself
         kernel.compile(signature)
     kernel.disable_compile()
 
 
-def compiled_copy(
-    module: ModuleType, signatures: dict[str, object], inlined: tuple[str, ...]
-) -> dict[str, Any]:
+def compiled_copy(module: ModuleType, entries: Container[str], inlined: Container[str]) -> dict[str, Any]:
     """The module's names, with each function compiled. The module itself stays plain Python.
 
-    Functions that call themselves, or that Python calls, need a signature. Each must come after its callees.
-    Those that return a slice must be `inlined`, since there are no reference counts.
+    `entries` are for `specialise`. Functions that return a slice must be `inlined`, since there are no
+    reference counts.
     """
     names = dict(vars(module))
     for name, value in vars(module).items():
         if isinstance(value, FunctionType) and value.__module__ == module.__name__:
-            del names[name]  # so that a call of itself means the compiled function
-            names[name] = compiled(signatures.get(name), inline="always" if name in inlined else "never")(
-                FunctionType(value.__code__, names, name)
+            compile_ = compiled(
+                LATER if name in entries else None, inline="always" if name in inlined else "never"
             )
+            names[name] = compile_(FunctionType(value.__code__, names, name))
     return names
 
 
