@@ -75,7 +75,7 @@ def test_larger_boards(spec, stones, depths, steps):
 
 
 @pytest.mark.parametrize(
-    "spec", ["4x4", "5x5k4", "6x4k4", "7x6k5", "7x7+shape=XX/XX", "15x15k9", "9x9k7", "6x6k5+torus"]
+    "spec", ["4x4", "5x5k4", "6x4k4", "7x6k5", "7x7+shape=XX/XX", "15x15k9", "9x9k7", "7x4k4"]
 )
 def test_drawn_games(spec):
     start = Position.start(game := parse_game(spec))

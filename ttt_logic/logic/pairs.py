@@ -49,7 +49,7 @@ def choose_pairs(
 
 
 def likely_pairing(lines: list[list[int]], clock: Clock, conflicts: int) -> list[tuple[int, int]] | None:
-    """A pairing of cells that are next to each other in a line, since those lie on the most lines together."""
+    """A pairing of cells that are neighbours in a line, since those lie on the most lines together."""
     choices = [list(pairwise(line)) for line in lines]
     shared, most = Counter(pair for pairs in choices for pair in pairs), Counter[int]()
     for pair, count in shared.items():

@@ -1,7 +1,7 @@
 """What is known of each position's depth, and the order in which to ask a kernel for more."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ttt_logic.support.errors import Disagreement
 
@@ -16,6 +16,16 @@ _REMEMBERED = 200_000
 
 def contradiction() -> Disagreement:
     return Disagreement("the prover can find no proof of its own verdict. This is a bug in ttt_logic.")
+
+
+class Question(NamedTuple):
+    """`moves` is `NEVER` for a win of any depth."""
+
+    mine: int
+    theirs: int
+    attacking: bool
+    moves: int
+    by_threats: bool
 
 
 class Searcher(Protocol):

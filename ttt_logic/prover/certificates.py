@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from ttt_logic.formats.certificates import Certificate, Fact
 from ttt_logic.game.rules import Player, other
-from ttt_logic.prover.bounds import NEVER, NO_LIMIT, contradiction
+from ttt_logic.prover.bounds import NEVER, NO_LIMIT, Question, contradiction
 from ttt_logic.prover.position import Prover
 from ttt_logic.prover.steps import Steps, too_long
 from ttt_logic.prover.strategy import Strategy
+from ttt_logic.support.errors import LimitError
+from ttt_logic.support.limits import MAX_DEFENCE_BYTES
 
 
 def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Certificate]:
@@ -48,19 +50,18 @@ def _has_no_depth(prover: Prover, fact: Fact) -> bool:
 
 
 def _no_wins(prover: Prover, role: Player, facts: list[Fact]) -> Certificate:
-    """A fact grows to "no win at all" where that has been shown, since that proof is then at hand."""
-    defence, questions = prover.defence(role), []
+    """A bounded fact is proved by "no win at all" where that has been shown, and then says so."""
+    defence, stated, questions = prover.defence(role), [], []
     for fact in facts:
-        board = _board(fact)
-        most = (fact.position.free.bit_count() + board[2]) // 2
-        endless = (
-            fact.within is None or fact.within >= most or defence.has_proved((*board, NEVER, fact.by_threats))
-        )
-        questions.append(question := (*board, NEVER if endless else fact.within or 0, fact.by_threats))
+        question = Question(*_board(fact), NEVER, fact.by_threats)
+        most = (fact.position.free.bit_count() + question.attacking) // 2
+        if fact.within is not None and fact.within < most and not defence.has_proved(question):
+            question = question._replace(moves=fact.within)
         if not defence.prove(question, NO_LIMIT):
-            raise contradiction()
-    stated = [
-        replace(fact, within=None) if question[3] == NEVER else fact
-        for fact, question in zip(facts, questions, strict=True)
-    ]
+            if not defence.is_full:
+                raise contradiction()
+            defence.forget()
+            raise LimitError(f"the proof would pass the limit of {MAX_DEFENCE_BYTES >> 20:,} MB")
+        stated.append(replace(fact, within=None) if question.moves == NEVER else fact)
+        questions.append(question)
     return defence.certificate(stated, questions)

@@ -4,14 +4,23 @@ from typing import TYPE_CHECKING
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
-from ttt_logic.prover.bounds import FIRST_TRY, NEVER, NO_LIMIT, Bounds, Deepener, Searcher, ThreatDeepener
+from ttt_logic.prover.bounds import (
+    FIRST_TRY,
+    NEVER,
+    NO_LIMIT,
+    Bounds,
+    Deepener,
+    Question,
+    Searcher,
+    ThreatDeepener,
+)
 from ttt_logic.prover.cuts import sound_cuts
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.policy import DEPTHLESS_FROM
 
 if TYPE_CHECKING:
     from ttt_logic.prover.attack import Attack
-    from ttt_logic.prover.defence import Defence
+    from ttt_logic.prover.defence.prover import Defence
 
 _THREATS_FIRST, _DEEPENING_FIRST = 2_000_000, 20_000_000
 
@@ -82,7 +91,7 @@ class Prover:
         """Against this player."""
         if (role := self.role(player)) not in self._defences:
             with self.clock.paused():
-                from ttt_logic.prover.defence import Defence
+                from ttt_logic.prover.defence.prover import Defence
 
                 self._workers.append(self._defences.setdefault(role, Defence(self.game, role, self.clock)))
         return self._defences[role]
@@ -137,7 +146,7 @@ class Prover:
         verdict = deepener.within(*board, moves, min(turn, budget))
         while verdict is None and self.work < end:
             turn = min(2 * turn, (end - self.work + 1) // 2)
-            if bounds.wins == NEVER and self.defence(player).prove((*board, NEVER, False), turn):
+            if bounds.wins == NEVER and self.defence(player).prove(Question(*board, NEVER, False), turn):
                 bounds.fails = NEVER - 1
             elif bounds.wins == NEVER and self.attack(player).prove(*board, turn):
                 bounds.wins, bounds.move = self.attack(player).win(*board)

@@ -98,9 +98,9 @@ def digest(bits: Any) -> Any:
     raise NotImplementedError("only compiled code has bit sets")
 
 
-for _name, _method in (("and_", "and_"), ("or_", "or_"), ("xor", "xor")):
+for _name in ("and_", "or_", "xor"):
     for _operator in (getattr(operator, _name), getattr(operator, f"i{_name.rstrip('_')}")):
-        _define(_operator, 2, getattr(ir.IRBuilder, _method))
+        _define(_operator, 2, getattr(ir.IRBuilder, _name))
 _define(operator.invert, 1, ir.IRBuilder.not_)
 _define(operator.eq, 2, lambda builder, one, two: builder.icmp_unsigned("==", one, two), _TYPES.boolean)
 _define(bool, 1, _is_filled, _TYPES.boolean)
@@ -120,15 +120,23 @@ def only(_: object, like: BitSet, member: object) -> Any:
     return like(like, _TYPES.int64), build
 
 
-@_API.intrinsic  # type: ignore[untyped-decorator]
-def as_bitsets(_: object, array: object, words: Any) -> Any:
-    """An array of words, as a pointer to sets. `words` is a tuple with one item for each word of a set."""
-
+def _pointer_to(kind: object, *arguments: object) -> Any:
     def build(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
-        data = context.make_array(array)(context, builder, values[0]).data
-        return builder.bitcast(data, context.get_value_type(signature.return_type))
+        return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
 
-    return _TYPES.CPointer(BitSet(len(words)))(array, words), build
+    return _TYPES.CPointer(kind)(_TYPES.int64, *arguments), build
+
+
+@_API.intrinsic  # type: ignore[untyped-decorator]
+def sets_at(_: object, address: object, words: Any) -> Any:
+    """The sets in an array of words. `words` is a tuple with one item for each word of a set."""
+    return _pointer_to(BitSet(len(words)), words)
+
+
+@_API.intrinsic  # type: ignore[untyped-decorator]
+def numbers_at(_: object, address: object, kind: Any) -> Any:
+    """An array's numbers. Its address is one word to keep, where the array itself is seven."""
+    return _pointer_to(kind.dtype, kind)
 
 
 @_API.lower_builtin("getiter", BitSet)  # type: ignore[untyped-decorator]
@@ -144,13 +152,3 @@ def _next_member(_: object, builder: Builder, __: object, values: Any, result: A
     with builder.if_then(_is_filled(builder, rest)):
         result.yield_(_lowest(builder, rest))
         builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), values[0])
-
-
-@_API.intrinsic  # type: ignore[untyped-decorator]
-def as_pointer(_: object, array: Any) -> Any:
-    """One word to pass down a recursion, where an array is seven."""
-
-    def build(context: Any, builder: Builder, __: object, values: Any) -> Any:
-        return context.make_array(array)(context, builder, values[0]).data
-
-    return _TYPES.CPointer(array.dtype)(array), build

@@ -46,3 +46,7 @@ LARGEST_GROUP, AUTOMORPHISM_GOALS = 512, 20_000
 """With more symmetries, or more goals to find them among, they cost the provers more than they save."""
 DEPTHLESS_FROM = 8
 """From this depth on, a proof that needs no depth is often found sooner than the bounded one."""
+SYMMETRIC_STONES = 8
+"""With more stones, two lines of play are so seldom mirror images that looking costs more than it saves."""
+SAT_PAIRING_CELLS = 64
+"""With more free cells, SAT finds pairings that the search for a defence misses."""

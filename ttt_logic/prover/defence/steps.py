@@ -1,4 +1,4 @@
-"""Writing out the nodes of holding.py as a certificate's steps. A node that is met again is referred to."""
+"""Writing out a defence's nodes as a certificate's steps. A node that is met again is referred to."""
 
 from typing import Any
 
@@ -6,14 +6,17 @@ import numba
 import numpy as np
 
 from ttt_logic.formats.certificates import KEEP, SEE
-from ttt_logic.prover.holding import CHILD
+from ttt_logic.prover.defence.state import CHILD
 from ttt_logic.prover.native import INDEX, Array, I
 from ttt_logic.support.compiling import compiled
 
 _STEPS, _GRID = numba.int32[::1], numba.int16[:, ::1]
 _SHORTEST_KEPT = 4
-_USES, _KEPT, _FRAME = 0, 1, 2
-"""Columns of `notes`, whose rows are nodes. A frame is the symmetry from a node's cells to the board's."""
+_USES, _FRAME = 0, 1
+"""Columns of `notes`, whose rows are nodes. A frame is the symmetry from a node's cells to the board's.
+
+Once a node has been kept, its uses give way to the complement of its number.
+"""
 WRITTEN, KEEPS = 0, 1
 """Places in `counts`."""
 
@@ -43,11 +46,11 @@ def write(
     frame: int,
 ) -> None:
     """`quotients[a, b]` is the symmetry that undoes b and then does a."""
-    if notes[node, _KEPT]:
+    if notes[node, _USES] < 0:
         at = counts[WRITTEN]
         steps[at], steps[at + 1], steps[at + 2] = (
             SEE,
-            notes[node, _KEPT] - 1,
+            ~notes[node, _USES],
             quotients[notes[node, _FRAME], frame],
         )
         counts[WRITTEN] += 3
@@ -75,15 +78,15 @@ def write(
             counts[WRITTEN] += 1
             at += 1
     if is_kept:
+        notes[node, _USES], notes[node, _FRAME] = ~counts[KEEPS], frame
         counts[KEEPS] += 1
-        notes[node, _KEPT], notes[node, _FRAME] = counts[KEEPS], frame
 
 
 def quotients_of(turns: Array) -> Any:
     """For `write`. The rows of `turns` are a group, and are told apart by a random sum."""
-    mixers = np.random.default_rng(0).integers(1 << 40, size=turns.shape[1])
+    mixers: Array = np.random.default_rng(0).integers(1 << 40, size=turns.shape[1])
     names = turns.astype(np.int64) @ mixers
-    order = np.argsort(names)
+    order: Array = np.argsort(names)
     # The product that undoes b and then does a sends b[cell] to a[cell].
     products = turns.astype(np.int64) @ mixers[turns].T
     return order[np.searchsorted(names, products, sorter=order)].astype(np.int16)
