@@ -13,6 +13,8 @@ from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import canonical
+from ttt_logic.prover.bounds import NO_LIMIT
+from ttt_logic.prover.judge import FIRST_BUDGET
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.solution.composition import Solution, compose
@@ -151,18 +153,31 @@ class _Work:
                 analysis.line = tuple(self._analyst.line(self._position, task))
 
     def _value(self) -> None:
-        """Who wins, at any depth."""
+        """Who wins, at any depth. The side to move is the likelier, so it gets most of the work."""
         analysis, position, engine = self.analysis, self._position, self._engines.prover
         if analysis.value != "unknown":
             return
-        players = position.turn, other(position.turn)
-        values = [*map(tree.Wins, players), tree.Word("draw")]
-        formulas = [engine.lowering.lower_for(value, position.turn) for value in values]
-        if (found := engine.judge.first_with(True, formulas, position)) == len(players):
-            analysis.value, analysis.keys, analysis.no_win_within = "draw", (), None
-            return
-        analysis.value, analysis.winner = "win", players[found]
-        analysis.wins_within = engine.judge.prover.known(position, players[found], False)[1]
+        budgets = {position.turn: 4 * FIRST_BUDGET, other(position.turn): FIRST_BUDGET // 2}
+        while budgets:
+            for player, budget in list(budgets.items()):
+                wins = self._wins(position, player, budget if len(budgets) > 1 else NO_LIMIT)
+                if wins:
+                    analysis.value, analysis.winner = "win", player
+                    analysis.wins_within = engine.judge.prover.known(position, player, False)[1]
+                    return
+                budgets[player] = min(4 * budget, NO_LIMIT)
+                if wins is False:
+                    del budgets[player]
+        analysis.value, analysis.keys, analysis.no_win_within = "draw", (), None
+
+    def _wins(self, position: Position, player: Player, budget: int) -> bool | None:
+        """At any depth, or `None` if the work does not show it."""
+        with suppress(OutOfTime):
+            return Analyst(BoundedProver(self._engines.prover, budget)).met(
+                position, Task(player, position.game.cells)
+            )
+        self._clock.check()
+        return None
 
     def _depth(self) -> None:
         analysis, position = self.analysis, self._position
@@ -239,13 +254,9 @@ class _Work:
 
     def _is_drawn(self, after: Position, moves: list[MoveValue], players: list[Player], budget: int) -> bool:
         """Give the moves that lead there their value, if so much work shows it."""
-        analyst, verdicts = Analyst(BoundedProver(self._engines.prover, budget)), {}
-        for player in players:
-            with suppress(OutOfTime):
-                verdicts[player] = analyst.met(after, Task(player, after.game.cells))
-        self._clock.check()
+        verdicts = {player: self._wins(after, player, budget) for player in players}
         winner = next((player for player, wins in verdicts.items() if wins), None)
-        is_drawn = not winner and len(verdicts) == len(players)
+        is_drawn = not winner and None not in verdicts.values()
         for move in moves:
             if winner:
                 move.value, move.winner = "win", winner

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ttt_logic.formats.positional import Question, parse_pg
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
+from ttt_logic.prover.bounds import NO_LIMIT
 from ttt_logic.prover.position import Prover
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
@@ -81,19 +82,20 @@ class _Solver:
         self.wins: int | None = None
 
     def run(self) -> None:
-        """Deepen, in turn with the whole question, which may be far easier than any one depth."""
-        budget = _FIRST_BUDGET
-        while not self._deepen(budget):
-            won = self._wins_within(self._most, budget, deepening=False)
-            if won is False:
-                self.fails = self._most
-                return
-            if won:
-                self.wins = self._bound()
-                with self._clock.limited_to(self._clock.remaining / 4):
-                    self._deepen(_DEPTH_BUDGET)
-                return
-            budget *= 4
+        """Deepen for a while, and then ask the whole question, which may be far easier than any one depth."""
+        if self._deepen(_FIRST_BUDGET):
+            return
+        # Several first moves take turns, so that a hard one does not starve the rest.
+        budget = _FIRST_BUDGET if len(self._positions) > 1 else NO_LIMIT
+        try:
+            while (won := self._wins_within(self._most, budget, deepening=False)) is None:
+                budget = min(4 * budget, NO_LIMIT)
+        finally:
+            self._deepen(0)  # the prover deepens too, and this takes over its bounds
+        if won:
+            self.wins = self._bound()
+            with self._clock.limited_to(self._clock.remaining / 4):
+                self._deepen(_DEPTH_BUDGET)
 
     def answer(self, file: str) -> Solved:
         timing, fails = self._clock.timing, max(self.fails, 0)
