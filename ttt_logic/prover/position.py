@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ttt_logic.prover.defence.prover import Defence
 
 _THREATS_FIRST, _DEEPENING_FIRST = 2_000_000, 20_000_000
+_DEEPENING_SHARE = 8
 
 
 def kernel_for(game: Game, attacker: Player, by_threats: bool, cuts: int, clock: Clock) -> Searcher:
@@ -142,14 +143,17 @@ class Prover:
     def _in_turn(self, player: Player, board: tuple[int, int, bool], moves: int, budget: int) -> bool | None:
         """Deepening shares the work with the two provers that need no depth, in ever longer turns."""
         deepener, end, turn = self.deepener(player, False), self.work + budget, _DEEPENING_FIRST
-        bounds = deepener.bounds(*board)
+        bounds, question = deepener.bounds(*board), Question(*board, NEVER, False)
+        has_depth = 2 * moves < self.game.cells - (board[0] | board[1]).bit_count()
         verdict = deepener.within(*board, moves, min(turn, budget))
         while verdict is None and self.work < end:
             turn = min(2 * turn, (end - self.work + 1) // 2)
-            if bounds.wins == NEVER and self.defence(player).prove(Question(*board, NEVER, False), turn):
-                bounds.fails = NEVER - 1
-            elif bounds.wins == NEVER and self.attack(player).prove(*board, turn):
-                bounds.wins, bounds.move = self.attack(player).win(*board)
-                self._depthless_wins[self.role(player), *board] = bounds.wins
-            verdict = deepener.within(*board, moves, turn)
+            if bounds.wins == NEVER:
+                # Each width at which the defence has failed makes a win likelier.
+                if (defence := self.defence(player)).prove(question, turn >> 1 + defence.failures(question)):
+                    bounds.fails = NEVER - 1
+                elif self.attack(player).prove(*board, turn):
+                    bounds.wins, bounds.move = self.attack(player).win(*board)
+                    self._depthless_wins[self.role(player), *board] = bounds.wins
+            verdict = deepener.within(*board, moves, turn if has_depth else turn // _DEEPENING_SHARE + 1)
         return verdict

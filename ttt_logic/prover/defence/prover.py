@@ -61,6 +61,8 @@ class Defence:
         end, allowance = self.work + budget, _WORK_WITHOUT_A_THREAD
         if question not in self._attempts and (steps := self._without_search(question)):
             self._proved[question] = steps, None
+        if question not in self._proved and (passed := self._proved.get(question._replace(attacking=True))):
+            self._proved[question] = [PASS, *passed[0]], passed[1]
         # Only blocking is worth an attempt of its own where the search has zones.
         self._attempts.setdefault(question, int(question.moves < NEVER or question.by_threats))
         while question not in self._proved:
@@ -72,6 +74,9 @@ class Defence:
             self._attempt(question, min(end - self.work, allowance))
             allowance = _WORK_PER_SLICE
         return True
+
+    def failures(self, question: Question) -> int:
+        return self._attempts.get(question, 0)
 
     def has_proved(self, question: Question) -> bool:
         return question in self._proved
