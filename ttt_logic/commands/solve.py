@@ -92,10 +92,12 @@ class _Solver:
                 budget = min(4 * budget, NO_LIMIT)
         finally:
             self._deepen(0)  # the prover deepens too, and this takes over its bounds
-        if won:
-            self.wins = self._bound()
-            with self._clock.limited_to(self._clock.remaining / 4):
-                self._deepen(_DEPTH_BUDGET)
+        if not won:
+            self.fails = self._most
+            return
+        self.wins = self._bound()
+        with self._clock.limited_to(self._clock.remaining / 4):
+            self._deepen(_DEPTH_BUDGET)
 
     def answer(self, file: str) -> Solved:
         timing, fails = self._clock.timing, max(self.fails, 0)
