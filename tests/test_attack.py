@@ -79,7 +79,7 @@ def test_larger_games_agree_with_the_enumerator(spec, stones):
     compare(parse_game(spec), open_positions(spec, stones, 25))
 
 
-@pytest.mark.parametrize("spec", ["3x3x3", "5x5k4+maker", "6x5k4", "7x7+shape=XXXX/X...", "20x20k4"])
+@pytest.mark.parametrize("spec", ["3x3x3", "5x5k4+maker", "6x5k4", "7x7+shape=XXXX/X...", "20x20k4", "qubic"])
 def test_known_wins_have_proofs(spec):
     game = parse_game(spec)
     prover = Attack(game, "O", Clock())

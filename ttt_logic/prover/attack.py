@@ -18,7 +18,7 @@ from ttt_logic.prover.attack_board import (
     STATE,
     UNVISITED,
 )
-from ttt_logic.prover.attack_steps import KEPT_ORDER, KEPT_STEP, walk
+from ttt_logic.prover.attack_steps import KEPT_FIELDS, KEPT_ORDER, KEPT_STEP, walk
 from ttt_logic.prover.automorphisms import automorphisms
 from ttt_logic.prover.board import ATTACKER, DEFENDER, FREE, NO_CELL
 from ttt_logic.prover.native import Array, packed_lists
@@ -32,9 +32,9 @@ from ttt_logic.support.progress import STATUS
 _SLICE, _WORK_BETWEEN_REPORTS = 5_000_000, 50_000_000
 """The kernel comes back after each slice of work, so the clock and Ctrl-C need no thread."""
 _FIRST_NODES, _FIRST_STEPS = 1 << 12, 1 << 16
+_WORK_PER_STEP = 30
 _SPARE_EDGES = MAX_CELLS * MAX_CELLS
 """More than one step of the search can add: a chain for each reply."""
-TUNE = [300, 1, 3, 2, 0.6, 2, 8, 2, 20, 3, 3, 200000, 0.1, 1, 30, 4, 1.25, 0.1, 0]
 
 
 class Attack:
@@ -48,7 +48,6 @@ class Attack:
         self._slots = np.zeros(2 * _FIRST_NODES, np.int32)
         state["nodes"] = state["edges"] = 1  # 0 is `UNVISITED`
         state["block"] = NO_CELL
-        state["tune"][: len(TUNE)] = TUNE
         self._lay_out_sets(game.lines_of(attacker), game.lines_of(other(attacker)))
 
         self._images = images = np.array(automorphisms(game))
@@ -74,7 +73,7 @@ class Attack:
                 return not root["proof"]
             if before // _WORK_BETWEEN_REPORTS != self.work // _WORK_BETWEEN_REPORTS:
                 STATUS.info(
-                    "Seeking a win: %s positions, proof number %.3g, disproof number %.3g, up to %d moves wide",
+                    "Seeking a win: %s positions, proof number %.3g, disproof number %.3g, width %d",
                     f"{state['nodes']:,}",
                     root["proof"],
                     root["disproof"],
@@ -84,7 +83,7 @@ class Attack:
                 return None
 
     def win(self, mine: int, theirs: int, attacking: bool) -> tuple[int, int]:
-        """Of a proved position: the attacker's moves in the proof's longest line, and its first move or -1."""
+        """Once proved: the attacker's moves in the proof's longest line, and its first move or -1."""
         node = self._nodes[self._require_proved(mine, theirs, attacking)]
         if not attacking:
             return int(node["depth"]), NO_CELL
@@ -93,12 +92,12 @@ class Attack:
 
     def certificate(self, facts: Sequence[Fact]) -> Certificate:
         """For wins from positions that have been proved."""
-        room = _FIRST_STEPS + 4 * int(self._state["nodes"])
+        room = min(_FIRST_STEPS + self.work // _WORK_PER_STEP, MAX_PROOF_STEPS // 10)
         written = self._write(facts, room)
         count = int(self._state["steps"])
         if count > room:
             room, written = count, self._write(facts, count)
-        steps, kept = written[:count], written[room:].reshape(-1, 3)
+        steps, kept = written[:count], written[room:].reshape(-1, KEPT_FIELDS)
 
         # Number the nodes that are seen again, and drop the other `KEEP`s.
         sees = np.flatnonzero(steps == SEE)
@@ -193,7 +192,7 @@ class Attack:
     def _write(self, facts: Sequence[Fact], room: int) -> Array:
         """The steps, as far as they fit in `room`, and after that the record of the kept nodes."""
         state = self._state
-        written = np.zeros(room + 3 * int(state["nodes"]), np.int32)
+        written = np.zeros(room + KEPT_FIELDS * int(state["nodes"]), np.int32)
         state["steps"], state["kept"], state["step_room"] = 0, 0, room
         state["walk_limit"], state["unmarked"] = MAX_PROOF_STEPS, -1
 

@@ -17,7 +17,7 @@ from ttt_logic.support.limits import MAX_CELLS, MAX_SETS
 from ttt_logic.support.policy import LARGEST_GROUP
 
 LACKS_BITS, SPOILT = 20, 512
-"""A tally holds what the attacker lacks, what the defender lacks, and the sum of the free cells."""
+"""A tally holds what each side lacks, and then the sum of the free cells. An enemy stone adds `SPOILT`."""
 GAP_SHIFT, _LACKS_MASK = 2 * LACKS_BITS, (1 << LACKS_BITS) - 1
 PASS, MORE = -3, -4
 """In place of an edge's cell: the defender's pass, and the attacker's moves that have no edges yet."""
@@ -29,25 +29,28 @@ DEFENDER_TO_MOVE = 0x1E3779B97F4A7C15
 NODE = np.dtype(
     [("key", "u8"), ("proof", "f4"), ("disproof", "f4"), ("first", "i4"), ("count", "i2"), ("depth", "i2")]
 )
-EDGE = np.dtype([("cell", "i2"), ("guess", "i2"), ("target", "i4")])
+EDGE = np.dtype([("cell", "i2"), ("guess", "u1"), ("handicap", "u1"), ("target", "i4")])
 """`guess` is the proof number of an unvisited target, or the depth of a chain."""
+HANDICAP_UNIT = 1 / 8
 _NUMBERS = (
-    "cells sets group work limit stopped nodes edges node_room edge_room symmetry "
-    "chain_nodes chain_limit steps step_room walk_limit unmarked kept widest"
+    "cells sets group symmetry gap "  # the board
+    "work limit stopped nodes node_room edges edge_room widest pass_loses "  # the search
+    "chain_nodes chain_limit known "  # chains, and how many have beaten the replies at hand
+    "steps step_room walk_limit unmarked kept"  # following a proof
 )
 STATE = np.dtype(
     [
         *((name, "i8") for name in _NUMBERS.split()),
-        ("tune", "f8", (32,)),
+        *((name, "f8") for name in ("second", "handicap", "excess")),
         ("stone", "u1", (MAX_CELLS,)),
         ("zone", "u1", (MAX_CELLS,)),
         ("block", "i2", (MAX_CELLS,)),  # where a stone here would have to be answered
         ("chain", "i2", (PLIES,)),
         ("known_chains", "i4", (PLIES,)),
-        ("killer", "i2", (2 * PLIES,)),
+        ("path", "i2", (2 * PLIES,)),  # the moves from the root, passes among them
         ("near", "i8", (MAX_CELLS,)),  # the last node of a chain whose stone shares a promising set
         ("score", "f4", (MAX_CELLS,)),
-        ("nearest", "i4", (MAX_CELLS,)),  # the least that the attacker lacks of a set through the cell
+        ("active", "u1", (MAX_CELLS,)),
         ("hashes", "u8", (LARGEST_GROUP,)),
         ("failures", "u8", (FAILURE_SLOTS,)),
         ("tries", "i2", (PLIES, MAX_CELLS, 2)),
@@ -86,7 +89,9 @@ def place(state: Any, lists: Array, cell: int, side: int, step: int) -> None:
 
 @compiled()
 def move(state: Any, lists: Array, cell: int, side: int, step: int) -> None:
-    """`place`, keeping the hash of each image."""
+    """`place`, keeping the hash of each image. The cell may be `PASS`."""
+    if cell == PASS:
+        return
     place(state, lists, cell, side, step)
     for symmetry in range(state.group):
         state.hashes[symmetry] ^= state.keys[side, cell, symmetry]
@@ -94,10 +99,12 @@ def move(state: Any, lists: Array, cell: int, side: int, step: int) -> None:
 
 @compiled()
 def threat(state: Any, side: int) -> int:
+    """`NO_CELL`, a cell or `MANY`. It leaves one of the cells in `state.gap`."""
     found = NO_CELL
     for number in range(state.sets):
         if lacks(state.tally[number], side) == 1:
-            found = join(found, state.tally[number] >> GAP_SHIFT)
+            state.gap = state.tally[number] >> GAP_SHIFT
+            found = join(found, state.gap)
     return found
 
 
@@ -130,7 +137,8 @@ def slot_of(nodes: Array, slots: Array, key: Any) -> int:
 
 
 @compiled()
-def add_edge(state: Any, edges: Array, cell: int, guess: int, target: int) -> None:
-    edge = edges[state.edges]
-    edge.cell, edge.guess, edge.target = cell, guess, target
+def add_edge(state: Any, edges: Array, cell: int) -> Any:
+    """Its other fields are 0, since no edge is used twice."""
+    edges[state.edges].cell = cell
     state.edges += 1
+    return edges[state.edges - 1]

@@ -27,8 +27,10 @@ from ttt_logic.prover.native import INDEX, Array, I
 from ttt_logic.support.compiling import compiled
 from ttt_logic.support.policy import LARGEST_GROUP
 
-KEPT_STEP, KEPT_SYMMETRY, KEPT_ORDER = range(3)
-"""For each node: where its `KEEP` is, how it was oriented there, and its place from 1 among those ended."""
+KEPT_FIELDS = 3
+KEPT_STEP, KEPT_SYMMETRY, KEPT_ORDER = range(KEPT_FIELDS)
+"""After the room for steps, for each node: where its `KEEP` is, its orientation there, and when it ended."""
+UNRECORDED = -1
 
 
 @compiled()
@@ -69,16 +71,16 @@ def _record(state: Any, lists: Array, steps: Array, cell: int, side: int, rests:
 def replay(
     state: Any, lists: Array, edges: Array, steps: Array, start: int, symmetry: int, forced: int, rests: int
 ) -> int:
-    """The depth of a stored chain's win from here, or 0. It is recorded unless `rests` is negative."""
+    """The depth of a stored chain's win from here, or 0. It is recorded unless `rests` is `UNRECORDED`."""
     made, depth = 0, 0
     while not depth and edges[start + made // 2].cell != NO_CELL:
         cell = I(state.source[symmetry, edges[start + made // 2].cell])
         if state.stone[cell] != FREE or (forced != NO_CELL and forced != cell):
             break
         for side in range(2):
-            place(state, lists, cell, side, 1)
+            place(state, lists, cell, side, I(1))
             state.tries[0, made, 0], made = cell, made + 1
-            if rests >= 0:
+            if rests != UNRECORDED:
                 _record(state, lists, steps, cell, side, rests)
             cell = forced = threat_through(state, lists, cell, side)
             if cell < 0:
@@ -88,8 +90,8 @@ def replay(
             break
     state.work += 2 + 4 * made
     for at in range(made):
-        place(state, lists, I(state.tries[0, at, 0]), at & 1, -1)
-    for _ in range(depth - 1 if rests >= 0 else 0):
+        place(state, lists, I(state.tries[0, at, 0]), at & 1, I(-1))
+    for _ in range(depth - 1 if rests != UNRECORDED else 0):
         _write(state, steps, I(END))
     return depth
 
@@ -110,7 +112,7 @@ def walk(
     It stops at `state.walk_limit` steps, or when the zone leaves no cell out.
     """
     number = slots[slot_of(nodes, slots, orient(state, side))]
-    node, symmetry, entry = nodes[number], state.symmetry, state.step_room + 3 * I(number)
+    node, symmetry, entry = nodes[number], state.symmetry, state.step_room + KEPT_FIELDS * I(number)
     keeps = side == DEFENDER and not rests and state.step_room > 0
     state.work += 10 + state.group // 8
     if keeps and steps[entry + KEPT_ORDER]:
@@ -128,15 +130,13 @@ def walk(
         edge = edges[at]
         cell = PASS if edge.cell == PASS else I(state.source[symmetry, edge.cell])
         hidden = rests + (cell == PASS)
-        if cell != PASS:
-            move(state, lists, cell, side, 1)
+        move(state, lists, cell, side, I(1))
         _record(state, lists, steps, cell, side, hidden)
         if edge.target < 0:
             replay(state, lists, edges, steps, -I(edge.target), symmetry, I(NO_CELL), hidden)
         elif edge.target != UNVISITED:
             walk(state, lists, nodes, edges, slots, steps, 1 - side, hidden)
-        if cell != PASS:
-            move(state, lists, cell, side, -1)
+        move(state, lists, cell, side, I(-1))
     if side == DEFENDER and cell != PASS:
         _write(state, steps, I(END))
     if keeps:

@@ -20,6 +20,8 @@ from ttt_logic.prover.board import FREE, MANY, NO_CELL, join
 from ttt_logic.prover.native import INDEX, WORD, Array, I, U
 from ttt_logic.support.compiling import compiled
 
+_NODES_PER_SEARCH = 100
+
 
 @compiled(INDEX(*BOARD, INDEX, INDEX, INDEX, INDEX, INDEX, WORD))
 def _extend(
@@ -70,15 +72,15 @@ def _extend(
         if length or state.chain_nodes > state.chain_limit:
             return length
         cell, block = I(state.tries[ply, at, 0]), I(state.tries[ply, at, 1])
-        place(state, lists, cell, side, 1)
-        place(state, lists, block, 1 - side, 1)
+        place(state, lists, cell, side, I(1))
+        place(state, lists, block, 1 - side, I(1))
         danger = threat_through(state, lists, block, 1 - side)
         if danger != MANY:
             state.chain[ply] = cell
             moved = key ^ state.keys[side, cell, 0] ^ state.keys[1 - side, block, 0]
             length = _extend(state, lists, side, ply + 1, pooled, cell, danger, moved)
-        place(state, lists, block, 1 - side, -1)
-        place(state, lists, cell, side, -1)
+        place(state, lists, block, 1 - side, I(-1))
+        place(state, lists, cell, side, I(-1))
     if not length and count:
         state.failures[slot] = key
     return length
@@ -95,6 +97,6 @@ def find_chain(state: Any, lists: Array, side: int, forced: int, key: Any) -> in
         if lacks(state.tally[number], side) == 2:
             state.pool[pooled], pooled = number, pooled + 1
     state.work += state.sets // 16
-    state.chain_limit = state.chain_nodes + I(state.tune[0])
+    state.chain_limit = state.chain_nodes + _NODES_PER_SEARCH
     key ^= U(side * DEFENDER_TO_MOVE)
     return _extend(state, lists, side, I(0), pooled, I(NO_CELL), forced, key)
