@@ -11,8 +11,8 @@ from samples import games, open_position, open_positions
 from ttt_logic import Position, parse_game, parse_position
 from ttt_logic.formats.certificates import REST, SEE, Fact
 from ttt_logic.game.rules import PLAYERS, other
-from ttt_logic.prover import attack
-from ttt_logic.prover.attack import Attack
+from ttt_logic.prover.attack import prover as attack
+from ttt_logic.prover.attack.prover import Attack
 from ttt_logic.prover.bounds import NO_LIMIT
 from ttt_logic.reference.checker import Invalid
 from ttt_logic.reference.enumerator import Enumerator

@@ -89,4 +89,4 @@ def quotients_of(turns: Array) -> Any:
     order: Array = np.argsort(names)
     # The product that undoes b and then does a sends b[cell] to a[cell].
     products = turns.astype(np.int64) @ mixers[turns].T
-    return order[np.searchsorted(names, products, sorter=order)].astype(np.int16)
+    return np.take(order, np.searchsorted(names, products, sorter=order)).astype(np.int16)

@@ -6,7 +6,7 @@ not tried in every order. It misses some chains, which the proof-number search t
 
 from typing import Any
 
-from ttt_logic.prover.attack_board import (
+from ttt_logic.prover.attack.board import (
     BOARD,
     DEFENDER_TO_MOVE,
     FAILURE_SLOTS,

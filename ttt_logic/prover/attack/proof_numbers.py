@@ -9,7 +9,7 @@ from typing import Any
 
 import numba
 
-from ttt_logic.prover.attack_board import (
+from ttt_logic.prover.attack.board import (
     BOARD,
     GRAPH,
     HANDICAP_UNIT,
@@ -22,11 +22,11 @@ from ttt_logic.prover.attack_board import (
     slot_of,
     threat,
 )
+from ttt_logic.prover.attack.chains import find_chain
+from ttt_logic.prover.attack.move_order import widen
+from ttt_logic.prover.attack.replies import answer, list_replies
 from ttt_logic.prover.board import ATTACKER, DEFENDER, MANY, NO_CELL
-from ttt_logic.prover.chains import find_chain
-from ttt_logic.prover.move_order import widen
 from ttt_logic.prover.native import INDEX, Array, I
-from ttt_logic.prover.replies import answer, list_replies
 from ttt_logic.support.compiling import compiled
 
 _PER_CHILD, _SHARE_OF_SUM = 1.5, 0.5

@@ -6,11 +6,11 @@ to a chain of threats and never become nodes.
 
 from typing import Any
 
-from ttt_logic.prover.attack_board import PASS, add_edge, place, threat_through
-from ttt_logic.prover.attack_steps import UNRECORDED, replay, walk
+from ttt_logic.prover.attack.board import PASS, add_edge, place, threat_through
+from ttt_logic.prover.attack.chains import find_chain
+from ttt_logic.prover.attack.move_order import best_cell, score_cells
+from ttt_logic.prover.attack.steps import UNRECORDED, replay, walk
 from ttt_logic.prover.board import ATTACKER, DEFENDER, FREE, NO_CELL
-from ttt_logic.prover.chains import find_chain
-from ttt_logic.prover.move_order import best_cell, score_cells
 from ttt_logic.prover.native import Array, I
 from ttt_logic.support.compiling import compiled
 

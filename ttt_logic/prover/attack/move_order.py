@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ttt_logic.prover.attack_board import (
+from ttt_logic.prover.attack.board import (
     HANDICAP_UNIT,
     MORE,
     PASS,
