@@ -40,7 +40,7 @@ def goal_lists(game: Game, attacker: Player, state: Array) -> tuple[Array, Array
     return packed_lists([*owned, *helps, *spoils]), np.zeros(len(goals) + 1, np.int32)
 
 
-@compiled(inline="always")
+@compiled()
 def helped(state: Any, lists: Array, side: int, cell: int) -> range:
     """Where in `lists` the goals are that this stone helps."""
     at = state.goals + side * state.cells + cell
@@ -77,7 +77,7 @@ def gap(state: Any, lists: Array, goal: int, but: int) -> int:
     return NO_CELL
 
 
-@compiled(inline="always")
+@compiled()
 def join(found: int, cell: int) -> int:
     """Threats are gathered as `NO_CELL`, one cell or `MANY`."""
     return cell if found == NO_CELL or found == cell else MANY  # noqa: SIM109

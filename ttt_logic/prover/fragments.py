@@ -67,28 +67,28 @@ _STATE = np.dtype(
 _RECORD = numba.from_dtype(_STATE)
 
 
-@compiled(inline="always")
+@compiled()
 def _size(stack: Array, row: int) -> Any:
     return I(stack[row, 0] & U(2**_SIZE_BITS - 1))
 
 
-@compiled(inline="always")
+@compiled()
 def _set(stack: Array, row: int) -> Any:
     return I(stack[row, 0] >> U(_SIZE_BITS))
 
 
-@compiled(inline="always")
+@compiled()
 def _has(words: Array, row: int, cell: int) -> Any:
     return words[row, cell >> 6] >> U(cell & 63) & U(1)
 
 
-@compiled(inline="always")
+@compiled()
 def _potential(size: int) -> int:
     """2 ** -size, rounded up."""
     return _ONE >> min(size, _FINEST)
 
 
-@compiled(inline="always")
+@compiled()
 def _weight(size: int, attackers: bool) -> int:
     """For ordering moves."""
     return (3 if attackers else 2) << max(0, 36 - 3 * size // 2)

@@ -33,7 +33,7 @@ _WORK_WITHOUT_A_THREAD = 4_000_000
 _FIRST_TABLE, _LARGEST_TABLE_BYTES = 1 << 17, 256 << 20
 
 
-@compiled(inline="always")
+@compiled()
 def has_bit(mask: bytes, cell: int) -> int:
     return mask[cell >> 3] >> (cell & 7) & 1
 

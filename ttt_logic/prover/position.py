@@ -19,11 +19,11 @@ from ttt_logic.support.clock import Clock
 from ttt_logic.support.policy import DEPTHLESS_FROM
 
 if TYPE_CHECKING:
-    from ttt_logic.prover.attack import Attack
+    from ttt_logic.prover.attack.prover import Attack
     from ttt_logic.prover.defence.prover import Defence
 
 _THREATS_FIRST, _DEEPENING_FIRST = 2_000_000, 20_000_000
-_DEEPENING_SHARE = 8
+_DEFENCE_FIRST, _DEEPENING_SHARE = 100_000_000, 8
 
 
 def kernel_for(game: Game, attacker: Player, by_threats: bool, cuts: int, clock: Clock) -> Searcher:
@@ -83,7 +83,7 @@ class Prover:
     def attack(self, player: Player) -> "Attack":
         if (role := self.role(player)) not in self._attacks:
             with self.clock.paused():
-                from ttt_logic.prover.attack import Attack
+                from ttt_logic.prover.attack.prover import Attack
 
                 self._workers.append(self._attacks.setdefault(role, Attack(self.game, role, self.clock)))
         return self._attacks[role]
@@ -133,12 +133,20 @@ class Prover:
         if found is not None or budget <= FIRST_TRY:
             return found
         # A win by threats is a win, and can lie far deeper than the general search will reach.
-        if self.within(player, *board, moves, True, min(budget // 4, _THREATS_FIRST)):
+        if self._may_threaten(player, mine, theirs) and self.within(
+            player, *board, moves, True, min(budget // 4, _THREATS_FIRST)
+        ):
             general, forcing = (self.bounds(player, *board, kind) for kind in (False, True))
             general.wins, general.move = forcing.wins, forcing.move
         if not self.game.passing_never_helps or moves < DEPTHLESS_FROM:
             return deepener.within(*board, moves, budget)
         return self._in_turn(player, board, moves, budget)
+
+    def _may_threaten(self, player: Player, mine: int, theirs: int) -> bool:
+        """Only looked into while that can save loading a kernel."""
+        goals = self.game.goals[player]
+        is_loaded = (self.role(player), True) in self._deepeners
+        return is_loaded or any((own & ~mine).bit_count() <= 2 and not own & theirs for own, _ in goals)
 
     def _in_turn(self, player: Player, board: tuple[int, int, bool], moves: int, budget: int) -> bool | None:
         """Deepening shares the work with the two provers that need no depth, in ever longer turns."""
@@ -152,8 +160,13 @@ class Prover:
                 # Each width at which the defence has failed makes a win likelier.
                 if (defence := self.defence(player)).prove(question, turn >> 1 + defence.failures(question)):
                     bounds.fails = NEVER - 1
-                elif self.attack(player).prove(*board, turn):
+                elif self._is_time_to_attack(player, question) and self.attack(player).prove(*board, turn):
                     bounds.wins, bounds.move = self.attack(player).win(*board)
                     self._depthless_wins[self.role(player), *board] = bounds.wins
             verdict = deepener.within(*board, moves, turn if has_depth else turn // _DEEPENING_SHARE + 1)
         return verdict
+
+    def _is_time_to_attack(self, player: Player, question: Question) -> bool:
+        """A defence that is going well gets about a second before a further kernel is loaded."""
+        defence = self.defence(player)
+        return bool(self._attacks) or defence.failures(question) > 0 or defence.work > _DEFENCE_FIRST

@@ -1,9 +1,10 @@
 """Compiling with Numba, through a cache that is never stale and whose faults cost only time."""
 
+import gc
 import hashlib
 import re
 from collections.abc import Callable, Container
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -46,7 +47,11 @@ def specialise(kernel: Any, signature: object) -> None:
     if getattr(signature, "args", None) in kernel.overloads:
         return
     kernel.disable_compile(False)
-    with cast(Any, typeinfer).register_dispatcher(kernel):  # so that it can call itself
+    with ExitStack() as stack:
+        stack.enter_context(cast(Any, typeinfer).register_dispatcher(kernel))  # so that it can call itself
+        if gc.isenabled():  # collecting takes a fifth of the time, and frees little
+            gc.disable()
+            stack.callback(gc.enable)
         kernel.compile(signature)
     kernel.disable_compile()
 
@@ -79,10 +84,8 @@ def source_digest(path: Path) -> str:
 
 
 @cache
-def _announce(module: str) -> None:
-    NOTICES.info(
-        "Compiling the %s kernel. This takes a few seconds, and is done once.", module.rpartition(".")[2]
-    )
+def _announce(kernel: str) -> None:
+    NOTICES.info("Compiling the %s kernel. This takes a few seconds, and is done once.", kernel)
 
 
 class _Cache(_NUMBA.FunctionCache):  # type: ignore[misc]
@@ -90,7 +93,7 @@ class _Cache(_NUMBA.FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._module = function.__module__
+        self._kernel = function.__module__.split(".")[:3][-1]
         self._stem, self._digest = (
             self._impl.filename_base,
             source_digest(Path(function.__code__.co_filename)),
@@ -107,7 +110,7 @@ class _Cache(_NUMBA.FunctionCache):  # type: ignore[misc]
                 self.flush()
             found = None
         if found is None:
-            _announce(self._module)
+            _announce(self._kernel)
         return found
 
     def save_overload(self, signature: object, code: object) -> None:
