@@ -6,6 +6,9 @@ runs both as it is and compiled. facts.py sets up `state` and `data`.
 
 `data.lacks` counts the stones that each goal still needs; a stone in the way adds `SPOILT`. The attacker's
 goals come first. `data.lists` packs the cells of each goal, and then what each stone does to the counts.
+`state.listed[level]` marks the moves that are dealt with at each node on the way here.
+
+Numba compiles no mutual recursion, so one function follows both sides' turns.
 """
 
 from typing import Any
@@ -14,9 +17,9 @@ from ttt_logic.formats.certificates import ALL, BLOCK, END, GIVE, KEEP, PAIRS, P
 
 ATTACKER, DEFENDER, CLOSED, FREE = 0, 1, 2, 3
 NO_CELL, MANY = -1, -2
-SPOILT, FOREVER = 1024, 1000
+SPOILT, FOREVER = 1024, 1000  # both above any number of cells, and a spoilt goal is never within reach
 FINEST = 40
-ONE = 1 << FINEST
+ONE = 1 << FINEST  # potentials are in fixed point
 
 
 class Invalid(Exception):
@@ -119,13 +122,20 @@ def survives(threat: int, move: int) -> bool:
 # Reading steps, and referring to earlier ones.
 
 
-def read(state: Any, data: Any) -> int:
+def heed_stop(state: Any) -> None:
     if state.stopped:
         raise Stopped
+
+
+def read(state: Any, data: Any) -> int:
+    heed_stop(state)
     if state.at >= len(data.steps):
         raise Invalid("the steps stop short")
+    step = int(data.steps[state.at])
     state.at += 1
-    return int(data.steps[state.at - 1])
+    if not state.passing_never_helps and step in (PASS, REST, ALL, BLOCK, GIVE, PAIRS):
+        raise Invalid("the step rests on stones never hurting, which is not so in this game")
+    return step
 
 
 def enter(state: Any, level: int) -> None:
@@ -174,19 +184,29 @@ def is_as_near(data: Any, side: int, near: int, high: Any, far: int, low: Any) -
     return True
 
 
-def is_as_good(state: Any, data: Any, side: int, high: Any, has_goals: bool, low: Any, reach: int) -> bool:
+def has_as_near(state: Any, data: Any, side: int, high: Any, far: int, low: Any) -> bool:
+    heed_stop(state)
+    for near in goals_of(state, side):
+        if is_as_near(data, side, near, high, far, low):
+            return True
+    return False
+
+
+def is_as_good(state: Any, data: Any, side: int, high: Any, low: Any, reach: int) -> bool:
     """COMPARISON: for each goal that the side can reach on `low`, it has one as near on `high`."""
-    goals = goals_of(state, side)
-    for far in goals:
+    for far in goals_of(state, side):
         lacks = 0
         for cell in cells_of(data, far):
             lacks += 0 if low[cell] == side else 1 if low[cell] == FREE else SPOILT
-        if lacks <= reach and not (has_goals and is_as_near(data, side, far, high, far, low)):
-            found = False
-            for near in goals:
-                found = found or (has_goals and is_as_near(data, side, near, high, far, low))
-            if not found:
-                return False
+        if lacks > reach:
+            continue
+        if side == DEFENDER and state.blocking:
+            return False
+        # The same goal usually serves, which saves the search.
+        if not (
+            is_as_near(data, side, far, high, far, low) or has_as_near(state, data, side, high, far, low)
+        ):
+            return False
     return True
 
 
@@ -201,19 +221,19 @@ def may_be_hidden(state: Any, cell: int) -> bool:
     return False
 
 
-def require_no_counter(state: Any, data: Any) -> None:
+def has_counter(state: Any, data: Any) -> bool:
+    """Whether the defender may complete a goal now, if each hidden stone that can help with it does."""
     for goal in goals_of(state, DEFENDER):
         if data.lacks[goal] <= 1 + state.rests:
-            if data.lacks[goal] == 1:
-                raise Invalid("the defender can complete a line first")
             helpers = 0
             for rest in range(state.rests):
                 touches = False
                 for cell in cells_of(data, goal):
                     touches |= state.stone[cell] == FREE and not state.listed[state.rest_levels[rest]][cell]
                 helpers += touches
-            if 1 < data.lacks[goal] <= 1 + helpers:
-                raise Invalid("with its unlisted replies, the defender may complete a line")
+            if data.lacks[goal] <= 1 + helpers:
+                return True
+    return False
 
 
 def follow_win(state: Any, data: Any, level: int, attacking: bool) -> int:
@@ -237,16 +257,16 @@ def follow_win(state: Any, data: Any, level: int, attacking: bool) -> int:
         depth = data.kept_moves[fetch(state, data)]
         if state.rests:
             raise Invalid("it refers to a position that has no unlisted replies")
-        if not is_as_good(state, data, ATTACKER, state.stone, True, state.there, depth):
+        if not is_as_good(state, data, ATTACKER, state.stone, state.there, depth):
             raise Invalid("it refers to a position where the attacker is better off")
-        if not is_as_good(state, data, DEFENDER, state.there, True, state.stone, depth):
+        if not is_as_good(state, data, DEFENDER, state.there, state.stone, depth):
             raise Invalid("it refers to a position where the defender is worse off")
         return int(depth)
 
     if not can_move(state):
         raise Invalid("the board is full, and the game is drawn")
-    if state.completing_wins:
-        require_no_counter(state, data)
+    if state.completing_wins and has_counter(state, data):
+        raise Invalid("the defender may complete a line first")
     made, depth = threat(state, data, ATTACKER), 0
     if state.by_threats and made == NO_CELL:
         raise Invalid("the defender faces no threat")
@@ -256,8 +276,6 @@ def follow_win(state: Any, data: Any, level: int, attacking: bool) -> int:
         take_back(state, data, placed)
         state.listed[level][step], step = 1, read(state, data)
     if step == REST:
-        if not state.passing_never_helps:
-            raise Invalid("where a stone can hurt, every reply must be listed")
         state.rest_levels[state.rests] = level
         state.rests += 1
         depth = max(depth, follow_win(state, data, level + 1, not attacking))
@@ -319,9 +337,12 @@ def is_dominated(state: Any, data: Any, level: int, cell: int, left: int) -> boo
     return False
 
 
-def require_every_try(state: Any, data: Any, level: int, left: int) -> None:
-    """Each move of the attacker that was not listed must fail for a reason that needs no search."""
-    potential, danger, listed = 0, threat(state, data, DEFENDER), state.listed[level]
+def weigh(state: Any, data: Any, left: int) -> int:
+    """The potential of the goals that stay within reach if the attacker plays on none of them.
+
+    For each cell, `state.gain` is what a move there adds, and `state.nearest` what its nearest goal lacks.
+    """
+    potential = 0
     for cell in range(state.cells):
         state.gain[cell], state.nearest[cell] = 0, SPOILT
     for goal in goals_of(state, ATTACKER):
@@ -332,6 +353,12 @@ def require_every_try(state: Any, data: Any, level: int, left: int) -> None:
             for cell in cells_of(data, goal):
                 state.gain[cell] += weight(lacks - 1) - lasting
                 state.nearest[cell] = min(state.nearest[cell], lacks)
+    return potential
+
+
+def require_every_try(state: Any, data: Any, level: int, left: int) -> None:
+    """Each move of the attacker that was not listed must fail for a reason that needs no search."""
+    potential, danger, listed = weigh(state, data, left), threat(state, data, DEFENDER), state.listed[level]
     for cell in range(state.cells):
         if is_legal(state, cell) and not listed[cell]:
             if state.nearest[cell] == 1:
@@ -359,8 +386,6 @@ def follow_no_win(state: Any, data: Any, level: int, attacking: bool, left: int)
     """The attacker has `left` moves, or `FOREVER`."""
     placed, step = state.placed, read(state, data)
     enter(state, level)
-    if step in (PASS, ALL, BLOCK, GIVE, PAIRS) and not state.passing_never_helps:
-        raise Invalid("the step rests on stones never hurting, which is not so in this game")
     if not attacking and step == END:
         if can_move(state) and not (state.by_threats and threat(state, data, ATTACKER) == NO_CELL):
             raise Invalid("the defender has to move")
@@ -378,12 +403,10 @@ def follow_no_win(state: Any, data: Any, level: int, attacking: bool, left: int)
         kept = fetch(state, data)
         if data.kept_moves[kept] < left:
             raise Invalid("it refers to a position where the attacker has fewer moves")
-        if not is_as_good(state, data, ATTACKER, state.there, True, state.stone, left):
+        if not is_as_good(state, data, ATTACKER, state.there, state.stone, left):
             raise Invalid("it refers to a position where the attacker is worse off")
-        reach = 0 if data.kept_blocking[kept] else left - 1
-        if reach > 0 and not is_as_good(
-            state, data, DEFENDER, state.stone, not state.blocking, state.there, reach
-        ):
+        only_blocks = data.kept_blocking[kept]
+        if not (only_blocks or is_as_good(state, data, DEFENDER, state.stone, state.there, left - 1)):
             raise Invalid("it refers to a position where the defender is better off")
     elif step == BLOCK:
         give_up_goals(state, data, 1)

@@ -1,12 +1,13 @@
 """Checking a certificate: lay the rules out for the checker, verify the symmetries, and follow each fact."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from itertools import accumulate, chain
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from ttt_logic.formats.certificates import KEEP, Certificate
+from ttt_logic.formats.certificates import KEEP, Certificate, Fact
 from ttt_logic.game.grid import cells_of, mask_of
 from ttt_logic.game.lines import Goal
 from ttt_logic.game.rules import Game, Player, other
@@ -17,15 +18,26 @@ from ttt_logic.support.limits import MAX_CELLS, allow_deep_recursion
 from ttt_logic.support.policy import INTERPRETED_CHECK_WORK
 
 _LEVELS_PER_CELL = 6
-_NUMBERS = (
-    "cells board_size attackers goals levels completing_wins shares_stones passing_never_helps by_threats"
-)
-_COUNTERS = "at placed kept rests blocking stopped"
-_ROWS = "stone there trail lines gain nearest"
+_COUNTERS = ("at", "placed", "kept", "rests", "blocking", "stopped")
+_ROWS = ("stone", "there", "trail", "lines", "gain", "nearest")
+
+
+class Rules(NamedTuple):
+    """The part of the checker's state that never changes."""
+
+    cells: int
+    board_size: int
+    attackers: int
+    goals: int
+    levels: int
+    completing_wins: bool
+    shares_stones: bool
+    passing_never_helps: bool
+    by_threats: bool
 
 
 class Data(NamedTuple):
-    """What has no fixed size."""
+    """What has no fixed size. Until it is laid out, a number stands for that many zeros."""
 
     lists: Any
     lacks: Any
@@ -39,75 +51,91 @@ class Data(NamedTuple):
 
 _TYPES = Data("u4", "i4", "u1", "i4", "u2", "u1", "i2", "?")
 
+Prepared = tuple[Any, Callable[..., int]]
+"""The state, by the names of its fields, and a way to call the checker's functions by name."""
+
 
 def check_certificate(certificate: Certificate, clock: Clock, compiled: bool | None = None) -> None:
     """Raise `Invalid` unless every fact holds. By default a long certificate gets the compiled checker."""
-    facts, steps = certificate.facts, certificate.steps
-    if not facts:
+    if not (facts := certificate.facts):
         return
-    game, player, by_threats, wins = (
-        facts[0].position.game,
-        facts[0].player,
-        facts[0].by_threats,
-        facts[0].wins,
-    )
-    goals = _goals(game, player)
-    for fact in facts:
-        if (fact.position.game, _goals(game, fact.player), fact.by_threats, fact.wins) != (
-            game,
-            goals,
-            by_threats,
-            wins,
-        ):
-            raise Invalid("its facts are not all of one kind")
-        if fact.by_threats and not game.completing_wins:
-            raise Invalid(f"{game} has no wins by threats")
-    for symmetry in certificate.symmetries:
-        clock.check()
-        _require_symmetry(symmetry, game.cells, goals)
-
-    lists = _lists(game, player)
+    if any(_kind(fact) != _kind(facts[0]) for fact in facts):
+        raise Invalid("its facts are not all of one kind")
+    rules, data = _lay_out(certificate, clock)
     if compiled is None:
-        work = (len(steps) + len(facts)) * (game.cells + len(goals[0]))
+        work = (len(data.steps) + len(facts)) * (rules.cells + rules.attackers)
         compiled = work > INTERPRETED_CHECK_WORK or bool(_compiled.cache_info().currsize)
-    numbers = [game.cells, game.cells // len(game.boards), len(goals[0]), len(goals[0]) + len(goals[1])]
-    numbers += [
-        _LEVELS_PER_CELL * (game.cells + 1),
-        game.completing_wins,
-        game.shares_stones,
-        game.passing_never_helps,
-        by_threats,
-    ]
-    lacks = [own.bit_count() for own, _ in chain(*goals)]
-    kept = int((steps == KEEP).sum()) if hasattr(steps, "sum") else steps.count(KEEP)
-    symmetries = list(chain(*certificate.symmetries))
-    data = Data(lists, lacks, len(lacks), steps, symmetries, kept * game.cells, kept, kept)
     with clock.paused():
-        state, call = (partial(_as_arrays, wins) if compiled else _as_lists)(
-            dict(zip(_NUMBERS.split(), numbers, strict=True)), data
-        )
+        state, call = _as_arrays(rules, data, facts[0].wins) if compiled else _as_lists(rules, data)
 
     def follow_all() -> None:
         for fact in facts:
-            position = fact.position
-            mine = position.o | position.x if game.shares_stones else position.stones(fact.player)
-            start = bytearray([FREE]) * game.cells
-            for cell in cells_of(position.o | position.x):
-                start[cell] = ATTACKER if mine >> cell & 1 else DEFENDER
-            within = FOREVER if fact.within is None else max(-1, min(fact.within, FOREVER))
             try:
-                call("set_up", bytes(start))
-                if not wins:
-                    call("follow_no_win", 0, position.turn == fact.player, within)
-                elif call("follow_win", 0, position.turn == fact.player) > within:
-                    raise Invalid("the win takes more moves than it claims")
+                _follow(fact, call)
             except Invalid as flaw:
-                raise Invalid(
-                    f"at step {state['at']:,}, for {fact.player} from '{position}', {flaw}"
-                ) from None
+                place = f"at step {state['at']:,}, for {fact.player} from '{fact.position}'"
+                raise Invalid(f"{place}, {flaw}") from None
 
     allow_deep_recursion()
     clock.wait_for(follow_all, lambda: state.__setitem__("stopped", 1))
+
+
+def _follow(fact: Fact, call: Callable[..., int]) -> None:
+    position, game = fact.position, fact.position.game
+    mine = position.o | position.x if game.shares_stones else position.stones(fact.player)
+    start = bytearray([FREE]) * game.cells
+    for cell in cells_of(position.o | position.x):
+        start[cell] = ATTACKER if mine >> cell & 1 else DEFENDER
+    call("set_up", bytes(start))
+    within = FOREVER if fact.within is None else max(-1, min(fact.within, FOREVER))
+    attacking = position.turn == fact.player
+    if not fact.wins:
+        call("follow_no_win", 0, attacking, within)
+    elif call("follow_win", 0, attacking) > within:
+        raise Invalid("the win takes more moves than it claims")
+
+
+def _kind(fact: Fact) -> tuple[object, ...]:
+    """What facts must share, for one to use the positions that another kept."""
+    return fact.position.game, _goals(fact.position.game, fact.player), fact.by_threats, fact.wins
+
+
+def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
+    fact = certificate.facts[0]
+    game = fact.position.game
+    if fact.by_threats and not game.completing_wins:
+        raise Invalid(f"{game} has no wins by threats")
+    goals, symmetries = _goals(game, fact.player), list(map(_integers, certificate.symmetries))
+    for symmetry in symmetries:
+        clock.check()
+        _require_symmetry(symmetry, game.cells, goals)
+    lacks = [own.bit_count() for own, _ in chain(*goals)]
+    rules = Rules(
+        cells=game.cells,
+        board_size=game.cells // len(game.boards),
+        attackers=len(goals[ATTACKER]),
+        goals=len(lacks),
+        levels=_LEVELS_PER_CELL * (game.cells + 1),
+        completing_wins=game.completing_wins,
+        shares_stones=game.shares_stones,
+        passing_never_helps=game.passing_never_helps,
+        by_threats=fact.by_threats,
+    )
+    steps = certificate.steps
+    if getattr(steps, "dtype", None) == "int32":
+        kept = int((steps == KEEP).sum())
+    else:
+        kept = (steps := _integers(steps)).count(KEEP)
+    lists, images = _lists(game, fact.player), list(chain(*symmetries))
+    return rules, Data(lists, lacks, len(lacks), steps, images, kept * game.cells, kept, kept)
+
+
+def _integers(numbers: Iterable[int]) -> Sequence[int]:
+    """NumPy would round or wrap a number, perhaps to a `KEEP` for which there is no room."""
+    try:
+        return array("i", numbers)
+    except (TypeError, OverflowError):
+        raise Invalid("steps and symmetries are whole numbers of 32 bits") from None
 
 
 def _goals(game: Game, player: Player) -> tuple[tuple[Goal, ...], tuple[Goal, ...]]:
@@ -140,27 +168,17 @@ def _lists(game: Game, player: Player) -> list[int]:
     return list(chain(accumulate(map(len, lists), initial=len(lists) + 1), *lists))
 
 
-Prepared = tuple[Any, Callable[..., int]]
-"""The state, by the names of its fields, and a way to call the checker.
-
-In `Data`, a number stands for that many zeros.
-"""
-
-
-def _as_lists(numbers: dict[str, int], data: Data) -> Prepared:
-    cells, levels = numbers["cells"], numbers["levels"]
-    state = SimpleNamespace(**numbers, **dict.fromkeys(_COUNTERS.split(), 0))
-    vars(state).update({name: [0] * cells for name in _ROWS.split()})
-    state.stone, state.rest_levels, state.listed = (
-        [FREE] * cells,
-        [0] * levels,
-        [bytearray(cells) for _ in range(levels)],
-    )
+def _as_lists(rules: Rules, data: Data) -> Prepared:
+    rows = {name: [0] * rules.cells for name in _ROWS}
+    state = SimpleNamespace(**rules._asdict(), **dict.fromkeys(_COUNTERS, 0), **rows)
+    state.stone = [FREE] * rules.cells
+    state.rest_levels = [0] * rules.levels
+    state.listed = [bytearray(rules.cells) for _ in range(rules.levels)]
     lists = Data(*([0] * part if isinstance(part, int) else part for part in data))
     return vars(state), lambda name, *arguments: getattr(checker, name)(state, lists, *arguments)
 
 
-def _as_arrays(wins: bool, numbers: dict[str, int], data: Data) -> Prepared:
+def _as_arrays(rules: Rules, data: Data, wins: bool) -> Prepared:
     import numpy as np
 
     from ttt_logic.support.compiling import specialise
@@ -169,7 +187,7 @@ def _as_arrays(wins: bool, numbers: dict[str, int], data: Data) -> Prepared:
     for name in ("set_up", "follow_win" if wins else "follow_no_win"):
         specialise(functions[name], signatures[name])
     state = np.zeros(1, state_type)[0]
-    for name, number in numbers.items():
+    for name, number in rules._asdict().items():
         state[name] = number
     state["stone"] = FREE
     arrays = Data(
@@ -183,14 +201,15 @@ def _as_arrays(wins: bool, numbers: dict[str, int], data: Data) -> Prepared:
 
 @cache
 def _compiled() -> tuple[Any, dict[str, Any], dict[str, Any]]:
+    """The type of the state, the checker's functions, and the signatures of those that are called."""
     import numba
     import numpy as np
 
     from ttt_logic.support.compiling import compiled_copy
 
     levels = _LEVELS_PER_CELL * (MAX_CELLS + 1)
-    fields: list[Any] = [(name, "i8") for name in f"{_NUMBERS} {_COUNTERS}".split()]
-    fields += [(name, "i8", (MAX_CELLS,)) for name in _ROWS.split()]
+    fields: list[Any] = [(name, "i8") for name in Rules._fields + _COUNTERS]
+    fields += [(name, "i8", (MAX_CELLS,)) for name in _ROWS]
     state_type = np.dtype([*fields, ("rest_levels", "i8", (levels,)), ("listed", "u1", (levels, MAX_CELLS))])
     kinds: Any = numba.types
     both = (
