@@ -1,4 +1,4 @@
-"""Copies of a checker, each with one rule taken out."""
+"""Copies of a checker, each with one rule taken out or weakened."""
 
 import ast
 import copy
@@ -30,9 +30,24 @@ def _loader(module, source, number, side):
         rule = list(ast.walk(changed))[number]
         others = [test for at, test in enumerate(_sides(rule)) if at != side]
         rule.test = ast.BoolOp(ast.Or(), [ast.Constant(False), ast.Constant(False), *others])
-        mutant = sys.modules["mutant"] = types.ModuleType("mutant")  # dataclasses look their module up
-        mutant.__file__ = module.__file__
-        exec(compile(ast.fix_missing_locations(changed), module.__file__, "exec"), vars(mutant))
-        return mutant
+        return _run(module, ast.fix_missing_locations(changed))
 
     return load
+
+
+def altered(module, old, new):
+    """A function that loads the module with one piece of its text, which must occur once, replaced."""
+
+    def load():
+        source = inspect.getsource(module)
+        assert source.count(old) == 1, old
+        return _run(module, source.replace(old, new))
+
+    return load
+
+
+def _run(module, source):
+    mutant = sys.modules["mutant"] = types.ModuleType("mutant")  # dataclasses look their module up
+    mutant.__file__ = module.__file__
+    exec(compile(source, module.__file__, "exec"), vars(mutant))
+    return mutant
