@@ -7,7 +7,7 @@ from samples import HEADLINE, enumerated
 
 from ttt_logic import OutOfTime, check, count, parse_game, search, verify
 from ttt_logic.game.symmetry import canonical
-from ttt_logic.hunt import search as hunt
+from ttt_logic.hunt import complete as hunt
 from ttt_logic.hunt.goal import Assessor
 
 GOMOKU = "reachable and turn = O and O wins by threats in 12 and keys by threats = 1"

@@ -1,34 +1,29 @@
 """The main loop of a hunt.
 
 SAT proposes a board, and a climb goes on from it. When climbs fail, more of the time goes to the
-complete search: SAT proposes, the prover judges, and each verdict returns as a clause. Only that search
-ever says "no more". A board that the prover could not settle is kept, and tried again with more work.
+complete search, which alone may say "no more".
 """
 
-from collections import deque
 from collections.abc import Generator, Iterator
 from random import Random
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, image
-from ttt_logic.hunt.abstraction import Abstraction
 from ttt_logic.hunt.changes import without_idle_stones
 from ttt_logic.hunt.climb import Climb
+from ttt_logic.hunt.complete import CompleteSearch
 from ttt_logic.hunt.goal import Assessor, Goal, goals_of, is_lean
 from ttt_logic.hunt.request import Request
 from ttt_logic.logic.lowering import Lowering
-from ttt_logic.logic.sat import Encoding, SatSearch, random_position
+from ttt_logic.logic.sat import random_position
 from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.prover.judge import Judge
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import conjoin, conjuncts
-from ttt_logic.support.limits import MAX_CLAUSES
 
-Findings = Generator[Position | None, None, bool]
-"""Matches, and `None` where the caller may take a turn. It returns whether the search is complete."""
 _FIRST_BUDGET, _LARGEST_CLIMB_BUDGET = 1_000_000, 300_000_000
 _FIRST_PATIENCE, _FAILURES_BEFORE_EXHAUSTING = 120, 3
-_WORK_PER_BOARD, _WORK_PER_PROPOSAL, _WORK_PER_CLAUSE = 10_000, 100_000, 500
+_WORK_PER_BOARD = 10_000
 _WORK_TO_STRIP = 300_000_000
 _REMEMBERED = 1_000_000
 
@@ -41,21 +36,22 @@ class Hunt:
         make_solver: SolverFactory,
         request: Request,
     ) -> None:
-        self._lowering, self._judge, self._make_solver = lowering, judge, make_solver
-        self._request, self._condition, self._distinct = request, request.condition, request.distinct
+        self._lowering, self._judge = lowering, judge
+        self._request, self._condition = request, request.condition
         # A run that goes on from a file must not retrace the first one.
-        self._rng, self._skipped = Random(f"{request.seed} {len(request.skip)}"), 0
+        self._rng = Random(f"{request.seed} {len(request.skip)}")
         self._assessor = Assessor(lowering, judge, request.condition)
         rest = [part for part in conjuncts(request.condition) if not is_lean(part)]
         has_depth = any(isinstance(part, tree.Wins) for part in rest)
         strips = has_depth and any(map(is_lean, conjuncts(request.condition)))
         self._without_lean = Assessor(lowering, judge, conjoin(*rest)) if strips else None
-        self._abstraction = Abstraction(lowering, judge, self._assessor.query, make_solver)
-        self._whole: SatSearch | None = None
-        self._whole_size: int | None = None
-        self._given: dict[Position, Position] = {}
+        self._complete = CompleteSearch(lowering, judge, make_solver, request, self._assessor, self._rng)
+        self._propose, self._give, self._given = (
+            self._complete.propose,
+            self._complete.give,
+            self._complete.given,
+        )
         self._seen: set[tuple[int, int, str]] = set()
-        self._unsettled: deque[tuple[Position, int]] = deque()
         self._budget, self._failures, self._overhead = _FIRST_BUDGET, 0, 0
         self._saw_no_win = False
         self._last_aim: tuple[Goal | None, int] | None = None
@@ -72,26 +68,13 @@ class Hunt:
             else:
                 self._failures += 1
             if not tidy or (not found and (self._saw_no_win or self._failures > _FAILURES_BEFORE_EXHAUSTING)):
-                self._abstraction.tighten()
                 # Climbs that see no win at all, or must find every match, will not end the search alone.
                 thorough = self._saw_no_win or not tidy
                 share = (self._work() - climb_began) * 2 ** min(self._failures, 6 if thorough else 1) // 8
                 share *= 4 if thorough else 1
-                if self._affords_whole_formula(self._work() - began):
-                    if (yield from self._whole_formula(share)):
-                        return
-                    share //= 8
-                yield from self._exhaust(share)
-        while self._unsettled:
-            yield from self._retry()
-
-    def _give(self, position: Position) -> Position:
-        """Record a match, so that neither it nor, with `distinct`, an image of it comes again."""
-        self._given[self._request.identity(position)] = position
-        self._abstraction.bar(position, self._distinct)
-        if self._whole:
-            self._whole.bar(position, self._distinct)
-        return position
+                if (yield from self._complete.advance(share, self._work() - began, self._budget)):
+                    return
+        yield from self._complete.finish()
 
     def _climb(self, start: Position) -> Generator[None, None, Position | None]:
         goal, aim = self._choose_aim(start)
@@ -129,53 +112,6 @@ class Hunt:
         lowest, choices = self._failures // 4 % len(depths), min(4, 1 + 2 * self._failures)
         return goal, self._rng.choice(depths[lowest : lowest + choices])
 
-    def _exhaust(self, work: int) -> Iterator[Position | None]:
-        """The complete search, for about this much work."""
-        end = self._work() + work
-        if self._unsettled and self._unsettled[0][1] <= work:
-            yield from self._retry()
-        while self._work() < end and (proposal := self._propose(None)):
-            self._abstraction.learn(proposal, self._rng)
-            self._abstraction.bar(proposal)
-            yield self._settle(proposal, self._budget)
-
-    def _retry(self) -> Iterator[Position | None]:
-        position, budget = self._unsettled.popleft()
-        yield self._settle(position, budget)
-
-    def _settle(self, position: Position, budget: int) -> Position | None:
-        self._count_board(None)
-        verdict = self._assessor.verdict(position, budget)
-        if verdict is None:
-            self._unsettled.append((position, 4 * budget))
-        return (
-            self._give(position) if verdict and self._request.identity(position) not in self._given else None
-        )
-
-    def _affords_whole_formula(self, spent: int) -> bool:
-        """Once the hunt has cost as much as the whole formula would, that formula shares the time."""
-        query, clock = self._assessor.query, self._judge.clock
-        if self._whole_size is None:
-            self._whole_size = Encoding(self._lowering, clock).size(query, MAX_CLAUSES // 2)
-        if not self._whole and self._whole_size <= min(MAX_CLAUSES // 2, spent // _WORK_PER_CLAUSE):
-            self._whole = SatSearch(self._lowering, clock, self._make_solver)
-            self._whole.solver.add([self._whole.encode(query)])
-            for position in self._given.values():
-                self._whole.bar(position, self._distinct)
-        return self._whole is not None
-
-    def _whole_formula(self, work: int) -> Findings:
-        whole = self._whole
-        assert whole is not None
-        slices = 1 + work // (30 * whole.circuit.size + 1)
-        while slices:
-            verdict = whole.solver.solve([], conflicts=300)
-            if verdict is False:
-                return True
-            slices -= verdict is None
-            yield self._give(whole.circuit.position_of(whole.solver.model())) if verdict else None
-        return False
-
     def _tidied(self, position: Position, assessor: Assessor, work: int) -> Position:
         end = self._work() + work + 50 * _WORK_PER_BOARD
 
@@ -188,13 +124,6 @@ class Hunt:
             )
 
         return without_idle_stones(position, assessor.is_admissible, still_matches, self._rng)
-
-    def _propose(self, near: Position | None) -> Position | None:
-        for position in self._request.skip[self._skipped :]:
-            self._give(position)
-        self._skipped = len(self._request.skip)
-        self._overhead += _WORK_PER_PROPOSAL
-        return self._abstraction.propose(near, self._rng)
 
     def _random_board(self) -> Position:
         return random_position(self._lowering.game, self._rng)
@@ -222,4 +151,4 @@ class Hunt:
 
     def _work(self) -> int:
         """A stand-in for time that is the same on every run, so that a seed gives the same results."""
-        return self._judge.work + self._overhead
+        return self._judge.work + self._overhead + self._complete.overhead
