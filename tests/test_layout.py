@@ -17,7 +17,7 @@ from ttt_logic.cli.options import COMMANDS
 from ttt_logic.cli.options import ttt as group
 
 ORDER = [
-    *("support", "game", "formats", "query", "reference", "logic", "prover", "hunt", "engines"),
+    *("support", "game", "formats", "query", "reference", "logic", "prover", "sweep", "hunt", "engines"),
     *("certify", "solution", "finding", "commands", "puzzles", "cli"),
 ]
 ALIAS = "ttt_logic.game.collection"

@@ -5,6 +5,7 @@ import sys
 MAX_CELLS = 400
 MAX_QUERY_BYTES = 1024 * 1024
 MAX_NESTING = 200
+MAX_CASE_TERMS = 2_000_000  # for `cells`, written out once for each cell
 MAX_CLAUSES = 5_000_000
 MAX_EXHAUSTIVE_CELLS = 16
 MAX_BDD_NODES = 1 << 24
@@ -16,6 +17,7 @@ MAX_SETS = 200_000
 MAX_BOOK_POSITIONS = 5000  # for one puzzle
 MAX_OUTCOME_CELLS = 20  # free cells; 20! games still fit in 64 bits
 MAX_JOBS = 256
+MAX_SWEPT_BOARDS = 10**12  # up to symmetry
 MAX_SYMMETRIES = 100_000
 MAX_ATTACK_BYTES = 1200 << 20  # for the graph of the proof-number search
 

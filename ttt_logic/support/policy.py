@@ -22,6 +22,8 @@ SYMBOLIC_CLAUSES = 500_000
 """Up to here SAT encodes a question once for all boards; beyond, it builds the one board in."""
 COUNTED_ONE_BY_ONE = 5000
 """Fewer scattered boards than this are counted sooner one by one than by splitting the formula."""
+UNARY_WEIGHT = 16
+"""Up to this weight a sum is a sorting network, which propagates best; beyond, it is added in binary."""
 SHUFFLED_CELLS = 12
 """Up to here the enumerator can hold every position in a list, so a seed can shuffle them."""
 SHARED_STONES_SMALL_CELLS = 18
@@ -50,3 +52,17 @@ SYMMETRIC_STONES = 8
 """With more stones, two lines of play are so seldom mirror images that looking costs more than it saves."""
 SAT_PAIRING_CELLS = 64
 """With more free cells, SAT finds pairings that the search for a defence misses."""
+
+# Sweeps.
+AUTOMATON_SUMS, AUTOMATON_STEPS = 32, 400_000
+"""With more counts, or more states times counts, the automaton of a static part takes over a second."""
+SWEPT_SYMMETRIES = 4096
+"""With more symmetries, as on four Notakto boards, trying each on a board costs more than it saves."""
+QUICK_SWEEP = 300_000_000
+"""Up to this many classes, a sweep counts a query with look-ahead sooner than a formula does."""
+WORK_BEFORE_SWEEPING = 30_000_000
+"""A hunt has this much work to itself, about what it costs to plan a sweep and load its kernel."""
+
+# Hunting.
+ANNEALED_CELLS = 25
+"""From here chains of threats are deep enough to repay loading the compiled annealing."""

@@ -1,0 +1,1 @@
+"""Exact answers, by trying every board that the static part of a query allows."""

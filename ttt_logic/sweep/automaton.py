@@ -1,0 +1,219 @@
+"""The boards that a query's counts and fixed cells allow, as an automaton that reads one cell at a time.
+
+It counts them, and ranks them in the order O, X, empty. It may allow more than the query does, never less.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from math import inf
+
+from ttt_logic.game.grid import cells_of
+from ttt_logic.logic.core import All, AtLeast, Choice, Core, Cube, Formula, Not
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.policy import AUTOMATON_STEPS, AUTOMATON_SUMS
+
+DEAD, END = 0, 1
+EMPTY = 2
+State = tuple[float, ...]
+"""What each sum still lacks: `-inf` once it is sure to be met, and `inf` once it cannot be."""
+
+
+@dataclass
+class Automaton:
+    """For each node: its three children, its boards, and the most stones of O and X that those add.
+
+    `rest` is what a board that it allows must still be asked.
+    """
+
+    children: list[tuple[int, ...]]
+    sizes: list[int]
+    most: list[tuple[int, int]]
+    root: int
+    rest: Formula
+
+    @property
+    def size(self) -> int:
+        return self.sizes[self.root]
+
+    def board(self, rank: int) -> list[int]:
+        """The contents of the board of this rank."""
+        node, contents = self.root, []
+        while node != END:
+            content = 0
+            while rank >= (size := self.sizes[self.children[node][content]]):
+                rank, content = rank - size, content + 1
+            node = self.children[node][content]
+            contents.append(content)
+        return contents
+
+
+def required(formula: Formula) -> Iterator[Formula]:
+    """The conjuncts, however they are nested."""
+    pending, seen = [formula], set()
+    while pending:
+        if (part := pending.pop()) not in seen:
+            seen.add(part)
+            if isinstance(part, All):
+                pending += reversed(part.parts)
+            else:
+                yield part
+
+
+def automaton_of(core: Core, formula: Formula, clock: Clock) -> Automaton:
+    """Where the counts together have too many states, only the fixed cells are kept."""
+    cells = core.game.cells
+    allowed = [{1, EMPTY} if core.game.shares_stones else {0, 1, EMPTY} for _ in range(cells)]
+    others, rest, kept, sums = [], [], [], dict[Formula, None]()
+    for part in required(formula):
+        if isinstance(part, Cube):
+            for bit in cells_of(part.bits):
+                allowed[bit % cells] &= {bit // cells}
+        elif isinstance(part, Not) and isinstance(part.inner, Cube) and part.inner.bits.bit_count() == 1:
+            content, cell = divmod(part.inner.bits.bit_length() - 1, cells)
+            allowed[cell].discard(content)
+        else:
+            others.append(part)
+    if formula is core.false or not all(allowed):
+        return Automaton([(DEAD,) * 3], [0], [(0, 0)], DEAD, core.false)
+    for part in others:
+        leaves = _leaves(part)
+        linear = dict.fromkeys(filter(_is_sum, leaves))
+        if fits := bool(linear) and len(sums | linear) <= AUTOMATON_SUMS:
+            sums |= linear
+            kept.append(part)
+        if not fits or len(linear) < len(leaves):
+            rest.append(part)
+    layers = _layers(kept, list(sums), allowed, clock)
+    if layers is None:
+        layers, rest = _layers([], [], allowed, clock) or [], others
+    return _reduced(layers, core.all(rest))
+
+
+def _is_sum(formula: Formula) -> bool:
+    return isinstance(formula, Cube) or (
+        isinstance(formula, AtLeast) and all(tally.bits for _, tally in formula.terms)
+    )
+
+
+def _operands(formula: Formula) -> tuple[Formula, ...]:
+    """A long list, such as that of all the lines, is not looked into."""
+    match formula:
+        case Not():
+            return (formula.inner,)
+        case All() if len(formula.parts) <= AUTOMATON_SUMS // 2:
+            return formula.parts
+        case Choice():
+            return formula.test, formula.then, formula.otherwise
+    return ()
+
+
+def _leaves(formula: Formula) -> list[Formula]:
+    found, seen = [formula], {formula}
+    for part in found:
+        found += [inner for inner in dict.fromkeys(_operands(part)) if inner not in seen]
+        seen.update(_operands(part))
+    return [part for part in found if not _operands(part)]
+
+
+def _verdict(formula: Formula, known: dict[Formula, bool | None]) -> bool | None:
+    if formula not in known:
+        parts = [_verdict(part, known) for part in _operands(formula)]
+        if not parts:
+            known[formula] = None
+        elif isinstance(formula, All):
+            known[formula] = False if False in parts else None if None in parts else True
+        elif parts[0] is None:
+            known[formula] = None
+        else:
+            known[formula] = not parts[0] if isinstance(formula, Not) else parts[1 if parts[0] else 2]
+    return known[formula]
+
+
+def _weights(formula: Formula, cells: int) -> tuple[list[list[int]], int]:
+    """What each content of each cell adds to the sum, and the bound that the sum must reach."""
+    if isinstance(formula, Cube):
+        terms, bound = [(1, formula.bits)], formula.bits.bit_count()
+    else:
+        assert isinstance(formula, AtLeast)
+        terms, bound = [(weight, tally.bits) for weight, tally in formula.terms], formula.bound
+    weights = [[0, 0, 0] for _ in range(cells)]
+    for weight, bits in terms:
+        for bit in cells_of(bits):
+            weights[bit % cells][bit // cells] += weight
+    return weights, bound
+
+
+def _layers(
+    parts: list[Formula], sums: list[Formula], allowed: list[set[int]], clock: Clock
+) -> list[list[list[int]]] | None:
+    """For each cell and state, the next state's number for each content, or -1. `None` if too large."""
+    weighed = [_weights(one, len(allowed)) for one in sums]
+    lows, highs = (
+        [
+            list(
+                accumulate(
+                    (end(w[c] for c in a) for w, a in zip(ws[::-1], allowed[::-1], strict=True)), initial=0
+                )
+            )[::-1]
+            for ws, _ in weighed
+        ]
+        for end in (min, max)
+    )
+
+    @cache
+    def is_possible(verdicts: tuple[bool | None, ...]) -> bool:
+        known = dict(zip(sums, verdicts, strict=True))
+        return all(_verdict(part, known) is not False for part in parts)
+
+    states: dict[State, int] = {tuple(bound for _, bound in weighed): 0}
+    layers, steps = [], 0
+    for cell, contents in enumerate(allowed):
+        clock.check()
+        steps += len(states) * len(sums)
+        if steps > AUTOMATON_STEPS:
+            return None
+        following: dict[State, int] = {}
+        layer = [[-1, -1, -1] for _ in states]
+        for content in sorted(contents):
+            moves = [
+                (weights[cell][content], low[cell + 1], high[cell + 1])
+                for (weights, _), low, high in zip(weighed, lows, highs, strict=True)
+            ]
+            for state, number in states.items():
+                after = tuple(
+                    [
+                        -inf if lack - gain <= low else inf if lack - gain > high else lack - gain
+                        for lack, (gain, low, high) in zip(state, moves, strict=True)
+                    ]
+                )
+                if after in following or is_possible(
+                    tuple([True if lack == -inf else False if lack == inf else None for lack in after])
+                ):
+                    layer[number][content] = following.setdefault(after, len(following))
+        layers.append(layer)
+        states = following
+    return layers
+
+
+def _reduced(layers: list[list[list[int]]], rest: Formula) -> Automaton:
+    """From the last cell back, merge the states that allow the same boards."""
+    found = Automaton([(DEAD,) * 3] * 2, [0, 1], [(0, 0)] * 2, DEAD, rest)
+    nodes: dict[tuple[int, ...], int] = {(DEAD,) * 3: DEAD}
+    below = [END] * (3 * len(layers[-1]))
+    for layer in reversed(layers):
+        rows = [tuple(DEAD if state < 0 else below[state] for state in row) for row in layer]
+        for row in rows:
+            if row not in nodes:
+                nodes[row] = len(found.sizes)
+                found.children.append(row)
+                found.sizes.append(sum(found.sizes[child] for child in row))
+                o, x = (
+                    max(found.most[child][side] + (at == side) for at, child in enumerate(row) if child)
+                    for side in (0, 1)
+                )
+                found.most.append((o, x))
+        below = [nodes[row] for row in rows]
+    found.root = below[0]
+    return found
