@@ -93,7 +93,20 @@ def conditions(game, deepest=3, solutions=True):
         if not game.misere:
             words += [st.just("quiet"), form("definite {}", who), form("theme({})", st.sampled_from(THEMES))]
     number, comparison = st.one_of(numbers), st.sampled_from(["=", "!=", "<", "<=", ">", ">="])
-    total = number | form("{} {} {}", number, st.sampled_from("+-"), number)
+    term = st.one_of(number, number, form("{} * {}", st.sampled_from([0, 2, 3, 17, 10**20]), number))
+    total = term | form("{} {} {}", term, st.sampled_from("+-"), term)
+    content = st.sampled_from(["X", "empty"] if game.notakto else ["O", "X", "empty"])
+    near = st.one_of(
+        st.sampled_from(["row_of(c)", "column_of(c)", "{c}"]), form("{{c, {}}}", cell), form("c:{}", cell)
+    )
+    about_c = st.one_of(
+        form("cell(c) = {}", who | st.just("empty")),
+        form("stones({}, {}) {} 1", who, near, comparison),
+        form("cells(d in {}: stones({}, c:d) = 1) = 1", near, who),
+        form("with(c = {}, {})", content, st.one_of(words)),
+        form("after(c, {})", st.one_of(words)),
+        *[form("key(c){}", how)] * solutions,
+    )
     atoms = st.one_of(*words, *[form("{} {} {}", total, comparison, number)] * 3)
 
     def compound(inner):
@@ -102,6 +115,16 @@ def conditions(game, deepest=3, solutions=True):
             form("not ({})", inner),
             form("after({}, {})", cell, inner),
             form("passed({})", inner),
+            form("with({} = {}, {})", cell, content, inner),
+            form("swapped({})", inner),
+            form(
+                "cells(c{}: {}{}) {} {}",
+                st.just("") | form(" in {}", region),
+                about_c,
+                st.just("") | form(" and ({})", inner),
+                comparison,
+                st.integers(0, 3),
+            ),
             form("moves({}) {} {}", atoms, comparison, st.integers(0, 3)),
         )
 

@@ -9,6 +9,8 @@ from ttt_logic.query.parser import parse_measure
 from ttt_logic.query.rewrite import compared, conjoin, value_range
 from ttt_logic.query.source import Source
 from ttt_logic.solution.analyst import Analyst
+from ttt_logic.support.errors import LimitError
+from ttt_logic.support.limits import MAX_VALUES
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,10 @@ class Measure:
     @classmethod
     def parse(cls, game: Game, option: str, text: str) -> "Measure":
         number = parse_measure(Source(text, f"--{option}"), game)
-        return cls(option, number, value_range(number, game.cells))
+        values = value_range(number, game.cells)
+        if values[MAX_VALUES:]:
+            raise LimitError(f"--{option}: the number spans more than 10^18 values; use smaller factors")
+        return cls(option, number, values)
 
     def defined(self, condition: tree.Condition) -> tree.Condition:
         """The condition, where the number has a value: a depth needs a win."""

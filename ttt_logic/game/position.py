@@ -125,6 +125,12 @@ class Position:
     def passed(self) -> "Position":
         return Position(self.game, self.o, self.x, other(self.turn))
 
+    def swapped(self) -> "Position":
+        """The colours and the side to move exchanged. Stones that both sides share have no colour."""
+        if self.game.shares_stones:
+            return self.passed()
+        return Position(self.game, self.x, self.o, other(self.turn))
+
     def with_cell(self, cell: int, mark: Player | None) -> "Position":
         """The board with one cell overwritten, and the same side to move."""
         bit = 1 << cell

@@ -14,6 +14,7 @@ from typing import TypeVar, cast
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.clock import Clock
+from ttt_logic.support.policy import UNARY_WEIGHT
 
 Content = Player | None
 CONTENTS: tuple[Content, ...] = ("O", "X", None)
@@ -67,6 +68,11 @@ class AtLeast(Formula):
     terms: tuple[tuple[int, Tally], ...]
     bound: int
 
+    @property
+    def is_heavy(self) -> bool:
+        """Whether the weights are too large to be counted out in unary."""
+        return any(abs(weight) > UNARY_WEIGHT for weight, _ in self.terms)
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Put(Formula):
@@ -107,6 +113,13 @@ class Win:
     by_threats: bool
 
 
+@dataclass(frozen=True)
+class Swap:
+    """The key of a rule that is another rule, on the board with the colours exchanged."""
+
+    rule: Rule
+
+
 F = TypeVar("F", bound=Formula)
 Terms = list[tuple[int, Tally]]
 
@@ -128,6 +141,11 @@ class Core:
     def unpack(self, bits: int) -> tuple[int, int, int]:
         cells, full = self.game.cells, self.game.full_mask
         return bits & full, bits >> cells & full, bits >> 2 * cells
+
+    def exchanged(self, bits: int) -> int:
+        """The packed cells with O and X exchanged."""
+        o, x, empty = self.unpack(bits)
+        return self.pack(x, o, empty)
 
     def board(self, position: Position) -> int:
         return self.pack(position.o, position.x, position.free)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ttt_logic.game.grid import cells_of
+from ttt_logic.logic.adders import sum_reaches
 from ttt_logic.logic.circuit import FALSE, TRUE, Circuit
 from ttt_logic.logic.core import All, AtLeast, Choice, Core, Cube, Formula, Not, Put, Rule
 from ttt_logic.support.clock import Clock
@@ -81,6 +82,8 @@ class Expansion:
             bound -= weight * literals.count(TRUE)
             undecided = [literal for literal in literals if literal not in (TRUE, FALSE)]
             (gains if weight > 0 else losses).append((abs(weight), undecided))
+        if formula.is_heavy:
+            return sum_reaches(self._circuit, gains + [(-weight, lost) for weight, lost in losses], bound)
         lost = [TRUE, *self._unary(losses, sum(weight * len(literals) for weight, literals in losses))]
         gained = self._unary(gains, max(0, bound + len(lost) - 1))
 

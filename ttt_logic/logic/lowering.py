@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.logic.core import Core, Formula, Terms
 from ttt_logic.logic.rules import Rules, remembered
 from ttt_logic.logic.solutions import KnownWin, Solutions
+from ttt_logic.logic.swapping import Swapping
 from ttt_logic.query import tree
+from ttt_logic.query.binding import case_of, members
 from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.query.tree import player_named
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.limits import allow_deep_recursion
+from ttt_logic.support.errors import LimitError
+from ttt_logic.support.limits import MAX_CASE_TERMS, allow_deep_recursion
 
 Lowered = dict[Player, Formula]
 """A query, for each side to move."""
@@ -47,6 +50,8 @@ class Lowering:
         self.game, self.core = game, Core(game, clock)
         self.rules = Rules(self.core)
         self.solutions = Solutions(self.rules)
+        self._swapping, self._clock = Swapping(self.rules), clock
+        self._case_terms = self._open_cases = 0
         self.memory: dict[Hashable, object] = {}
 
     def lower(self, condition: tree.Condition) -> Lowered:
@@ -85,7 +90,7 @@ class Lowering:
                 return self.core.truth(player_named(who, turn) == turn)
             case tree.Line(who):
                 return self.rules.line(player_named(who, turn))
-            case tree.Holds(cell, content):
+            case tree.Holds(int(cell), content):
                 return self.core.holds(cell, content and player_named(content, turn))
             case tree.Matches(marks):
                 return self._pattern(marks, tuple(self.rules.cells))
@@ -98,10 +103,18 @@ class Lowering:
                 )
             case tree.Definite(who):
                 return self.rules.definite(player_named(who, turn), turn)
-            case tree.After(cell, inner):
+            case tree.After(int(cell), inner):
                 return self._after(cell, turn, self._condition(inner, Context(other(turn))))
             case tree.Passed(inner):
                 return self._condition(inner, Context(other(turn)))
+            case tree.With(int(cell), content, inner):
+                return self.core.put(cell, content, self.lower_for(inner, turn))
+            case tree.Swapped(inner):
+                return self._swapping.swapped(self.lower_for(inner, other(turn)))
+            case tree.Compare() if self._open_cases and (effort := self._effort_of_cases(condition, context)):
+                # Most cases of the outer `cells` fail sooner, so the prover never has this one written out.
+                write = partial(self._about_solution, condition, context)
+                return self.core.rule((condition, context), effort + 2, write, transparent=True)
             case tree.Word("over"):
                 return self.rules.over()
             case tree.Word("reachable"):
@@ -128,7 +141,7 @@ class Lowering:
         if task is None:
             return self.core.false
         match condition:
-            case tree.Key(cell):
+            case tree.Key(int(cell)):
                 return self.solutions.wins_with(task, cell)
             case tree.Theme(name):
                 return self.solutions.theme(task, name)
@@ -191,14 +204,24 @@ class Lowering:
                 parts = [(sign, *self._linear(summand, context)) for sign, summand in summands]
                 terms = [(sign * weight, tally) for sign, inner, _ in parts for weight, tally in inner]
                 return terms, sum(sign * constant for sign, _, constant in parts)
+            case tree.Product(factor, multiplied):
+                terms, constant = self._linear(multiplied, context)
+                return [(factor * weight, tally) for weight, tally in terms], factor * constant
+            case tree.Cells(_, region):
+                cases = (self._case(number, cell, context) for cell in members(region, self.game))
+                return [(1, self.core.tally(cases))], 0
             case tree.Stones(who, region):
                 marks = [player_named(who, turn)] if who else PLAYERS
-                return [(1, self.rules.stones(mark, region.cells if region else None)) for mark in marks], 0
+                return [
+                    (1, self.rules.stones(mark, region and members(region, self.game))) for mark in marks
+                ], 0
             case tree.Threats(who):
                 return [(1, self.rules.threats(player_named(who, turn)))], 0
             case tree.Keys(region, by_threats):
                 task = context.task(by_threats)
-                return [(1, self.solutions.keys(task, region.cells if region else None))] if task else [], 0
+                return [
+                    (1, self.solutions.keys(task, region and members(region, self.game)))
+                ] if task else [], 0
             case tree.WinningMoves():
                 return [(1, self.solutions.winning_moves(turn))], 0
             case tree.Moves(inner):
@@ -207,6 +230,30 @@ class Lowering:
             case tree.Grade():
                 return [(1, self.solutions.grade(task))] if (task := context.task()) else [], 0
         raise TypeError(number)
+
+    @remembered
+    def _case(self, count: tree.Cells, cell: int, context: Context) -> Formula:
+        self._clock.check()
+        self._case_terms += sum(1 for _ in tree.walk(count))
+        if self._case_terms > MAX_CASE_TERMS:
+            raise LimitError(
+                f"written out for each cell, 'cells' passes the limit of {MAX_CASE_TERMS:,} terms; "
+                "nest it less deeply, or give it a region, as in cells(c in corners: ...)"
+            )
+        self._open_cases += 1
+        try:
+            return self._condition(case_of(count, cell, self.game), context)
+        finally:
+            self._open_cases -= 1
+
+    def _effort_of_cases(self, node: tree.Compare | tree.Number, context: Context) -> int:
+        """The effort of the `cells` in a comparison, going by one case of each."""
+        if isinstance(node, tree.Cells):
+            return sum(
+                self._case(node, cell, context).effort for cell in members(node.region, self.game)[-1:]
+            )
+        numbers = [child for child in tree.children(node) if isinstance(child, tree.Number)]
+        return max((self._effort_of_cases(number, context) for number in numbers), default=0)
 
     def _after(self, cell: int, turn: Player, then: Formula) -> Formula:
         return self.core.both(self.rules.legal(cell), self.rules.play(cell, turn, then))
@@ -238,6 +285,8 @@ def _depths_needed(node: tree.Condition | tree.Number) -> list[bool]:
             return _depths_needed(left) + _depths_needed(right)
         case tree.Sum(terms):
             return [kind for _, term in terms for kind in _depths_needed(term)]
+        case tree.Product(_, number):
+            return _depths_needed(number)
         case tree.Keys() | tree.Key() | tree.Word():
             return [node.by_threats]
         case tree.Grade() | tree.Theme():

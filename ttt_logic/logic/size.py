@@ -82,6 +82,9 @@ def _clauses(formula: Formula) -> int:
             return len(formula.parts) + 1
         case Choice():
             return 9
+        case AtLeast() if formula.is_heavy:
+            sizes = [(weight.bit_count(), len(tally.parts)) for weight, tally in formula.terms]
+            return 27 * sum(parts + ones * parts.bit_length() for ones, parts in sizes)
         case AtLeast():
             inputs = sum(abs(weight) * len(tally.parts) for weight, tally in formula.terms)
             counted = inputs if any(weight < 0 for weight, _ in formula.terms) else min(inputs, formula.bound)

@@ -19,7 +19,17 @@ from ttt_logic.support.limits import MAX_NESTING, MAX_QUERY_BYTES, allow_deep_re
 # Not str.lower, which can change the length and so the places in messages.
 _PLAIN = str.maketrans(string.ascii_uppercase + "“”‘’", string.ascii_lowercase + "\"\"''")
 _BRACKETS = re.compile(r"""#[^\n]*|"[^"\n]*"|'[^'\n]*'|[()]""")
-_INSTEAD = {"&": "and", "|": "or", "!": "not", "~": "not", "≥": ">=", "≤": "<=", "≠": "!=", "[": "{"}
+_INSTEAD = {
+    "&": "and",
+    "|": "or",
+    "!": "not",
+    "~": "not",
+    "≥": ">=",
+    "≤": "<=",
+    "≠": "!=",
+    "[": "{",
+    "×": "*",
+}
 
 
 def parse_condition(
@@ -110,8 +120,12 @@ def _unexpected(source: Source, error: UnexpectedToken) -> InputError:
         wanted = "a whole number"
     elif accepted <= {"NAME", "INT", "_RBRACE"}:
         wanted = "a cell" if "INT" in accepted else "a name"
+    elif "LBRACE" in accepted:
+        wanted = "a region"
     elif "_AND" in accepted:
         wanted = "'and', 'or', a comparison or the end"
+    elif "_COLON" in accepted:
+        wanted = "':', as in cells(c: key(c)) or cells(c in a1:b2: key(c))"
     else:
         wanted = " or ".join(f"'{word}'" for word in sorted(words))
     if token.type == "$END":

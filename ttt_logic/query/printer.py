@@ -1,11 +1,11 @@
 """A tree as text that parses back to the same tree."""
 
-from ttt_logic.game.notation import cell_name
 from ttt_logic.game.rules import Game
 from ttt_logic.query import tree
+from ttt_logic.query.binding import cell_text
 
 Node = tree.Condition | tree.Number
-_LOOSEST_FIRST = (tree.Iff, tree.Implies, tree.Or, tree.And, tree.Not, tree.Compare, tree.Sum)
+_LOOSEST_FIRST = (tree.Iff, tree.Implies, tree.Or, tree.And, tree.Not, tree.Compare, tree.Sum, tree.Product)
 
 
 def show(node: Node, game: Game) -> str:
@@ -28,6 +28,8 @@ def show(node: Node, game: Game) -> str:
         case tree.Sum(terms):
             text = " ".join(f"{'+' if sign > 0 else '-'} {inside(term)}" for sign, term in terms)
             return text.removeprefix("+ ") if len(terms) > 1 else text
+        case tree.Product(factor, number):
+            return f"{factor} * {inside(number)}"
         case tree.Wins(who, depth, exact, by_threats):
             bound = "" if depth is None else f" {'in' if exact else 'within'} {depth}"
             return f"{who} wins{' by threats' * by_threats}{bound}"
@@ -37,19 +39,11 @@ def show(node: Node, game: Game) -> str:
 def nesting_of(node: Node) -> int:
     """How many brackets and `not`s deep the printed text goes."""
     match node:
-        case tree.After(_, inner) | tree.Passed(inner) | tree.Moves(inner):
-            return 1 + nesting_of(inner)
+        case tree.After() | tree.Passed() | tree.Moves() | tree.With() | tree.Swapped() | tree.Cells():
+            return 1 + nesting_of(node.inner)
         case tree.Not(inner):
             return 1 + _needs_brackets(inner, node) + nesting_of(inner)
-        case tree.And(parts) | tree.Or(parts) | tree.Implies(parts) | tree.Iff(parts):
-            inside: list[Node] = list(parts)
-        case tree.Compare(left, _, right):
-            inside = [left, right]
-        case tree.Sum(terms):
-            inside = [term for _, term in terms]
-        case _:
-            return 0
-    return max(_needs_brackets(part, node) + nesting_of(part) for part in inside)
+    return max((_needs_brackets(part, node) + nesting_of(part) for part in tree.children(node)), default=0)
 
 
 def _needs_brackets(part: Node, whole: Node) -> bool:
@@ -67,7 +61,7 @@ def _word(node: Node, game: Game) -> str:
         case tree.Turn(who):
             return f"turn = {who}"
         case tree.Holds(cell, content):
-            return f"cell({cell_name(game, cell)}) = {content or 'empty'}"
+            return f"cell({cell_text(game, cell)}) = {content or 'empty'}"
         case tree.Matches(marks):
             width, height = game.grid.width, game.grid.height
             rows = [marks[start : start + width] for start in range(0, len(marks), width)]
@@ -80,10 +74,14 @@ def _word(node: Node, game: Game) -> str:
         case tree.Line(who) | tree.Threats(who) | tree.Depth(who):
             arguments: list[str | None] = [who]
         case tree.Key(cell):
-            arguments = [cell_name(game, cell)]
+            arguments = [cell_text(game, cell)]
         case tree.After(cell, inner):
-            arguments = [cell_name(game, cell), show(inner, game)]
-        case tree.Passed(inner) | tree.Moves(inner):
+            arguments = [cell_text(game, cell), show(inner, game)]
+        case tree.With(cell, content, inner):
+            arguments = [f"{cell_text(game, cell)} = {content or 'empty'}", show(inner, game)]
+        case tree.Cells(name, region, inner):
+            arguments = [f"{name}{f' in {region.label}' if region else ''}: {show(inner, game)}"]
+        case tree.Passed(inner) | tree.Swapped(inner) | tree.Moves(inner):
             arguments = [show(inner, game)]
         case tree.Theme(name):
             arguments = [name]

@@ -1,5 +1,8 @@
 """Putting conditions together and taking them apart, by logic alone."""
 
+from math import gcd
+
+from ttt_logic.game.symmetry import Permutation
 from ttt_logic.query import tree
 
 
@@ -47,11 +50,44 @@ def value_range(number: tree.Number, cells: int) -> range:
         case tree.Sum(terms):
             spans = [(sign, value_range(term, cells)) for sign, term in terms]
             ends = [sorted((sign * span[0], sign * span[-1])) for sign, span in spans]
-            return range(sum(low for low, _ in ends), sum(high for _, high in ends) + 1)
-        case tree.Stones(_, tree.Region(region)) | tree.Keys(tree.Region(region)):
+            step = gcd(*(span.step for _, span in spans if span[0] != span[-1]))
+            return range(sum(low for low, _ in ends), sum(high for _, high in ends) + 1, step or 1)
+        case tree.Product(factor, inner):
+            span = value_range(inner, cells)
+            return range(factor * span[0], factor * span[-1] + 1, factor * span.step or 1)
+        case (
+            tree.Stones(_, tree.Region(region))
+            | tree.Keys(tree.Region(region))
+            | tree.Cells(_, tree.Region(region))
+        ):
             return range(len(region) + 1)
         case tree.Grade():
             return range(6)
         case tree.Depth():
             return range((cells + 1) // 2 + 1)
     return range(cells + 1)
+
+
+def is_symmetric_under(node: tree.Condition | tree.Number, symmetry: Permutation) -> bool:
+    """True only if it has the same value on each position and its image under this symmetry of the game.
+
+    A name runs over a region that is checked here, so it singles out no cell. Its row or column may.
+    """
+
+    def keeps(cell: tree.Cell) -> bool:
+        return isinstance(cell, str) or symmetry[cell] == cell
+
+    def is_kept(part: tree.Condition | tree.Number) -> bool:
+        match part:
+            case tree.Holds() | tree.Key() | tree.After() | tree.With():
+                return keeps(part.cell)
+            case tree.Matches(marks):
+                return all(marks[to] == mark for to, mark in zip(symmetry, marks, strict=True))
+        match getattr(part, "region", None):
+            case tree.Region(cells):
+                return {symmetry[cell] for cell in cells} == set(cells)
+            case tree.OpenRegion(shape, given):
+                return shape == "set" and all(map(keeps, given))
+        return True
+
+    return all(map(is_kept, tree.walk(node)))

@@ -18,7 +18,7 @@ from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_condition, parse_measure
 from ttt_logic.query.printer import show
 from ttt_logic.query.source import Source
-from ttt_logic.query.words import RESERVED
+from ttt_logic.query.words import FIRST_RELEASE
 from ttt_logic.support.errors import InputError, quoted, suggestion
 
 
@@ -150,9 +150,9 @@ class _Reader:
         if not match:
             raise rest.error(0, "write 'let NAME = CONDITION'")
         name = match[1].lower()
-        if name in RESERVED or name in self._definitions:
+        if name in FIRST_RELEASE or name in self._definitions:
             raise rest.error(
-                0, f"'{name}' is already {'a word of the language' if name in RESERVED else 'defined'}"
+                0, f"'{name}' is already {'a word of the language' if name in FIRST_RELEASE else 'defined'}"
             )
         self._definitions[name] = rest.part(match.end())
         self._names[name] = parse_condition(self._definitions[name], self._game, self._names)

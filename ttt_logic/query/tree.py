@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from ttt_logic.game.rules import Player, other
 
 Who = Literal["O", "X", "mover", "opponent"]
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+Cell = int | str
+"""A cell, or inside `cells(c: ...)` the name that stands for one."""
 THEMES = ("fork", "quiet_key", "attacking_block", "forcing_chain", "tempting_threat")
 
 
@@ -25,11 +28,38 @@ class Region:
     label: str = field(compare=False)
 
 
-class Condition:
+@dataclass(frozen=True)
+class OpenRegion:
+    """A region such as `row_of(c)`, whose cells are known only once a name is bound."""
+
+    shape: str
+    given: tuple[Cell, ...]
+    label: str = field(compare=False)
+
+    @property
+    def open_names(self) -> frozenset[str]:
+        return frozenset(cell for cell in self.given if isinstance(cell, str))
+
+
+class Node:
+    @cached_property
+    def open_names(self) -> frozenset[str]:
+        """The names of cells in it that a `cells` further out must bind."""
+        names = {name for child in children(self) for name in child.open_names}
+        if isinstance(self, Cells):
+            names.discard(self.name)
+        if isinstance(cell := getattr(self, "cell", None), str):
+            names.add(cell)
+        if isinstance(region := getattr(self, "region", None), OpenRegion):
+            names |= region.open_names
+        return frozenset(names)
+
+
+class Condition(Node):
     """True or false of a position."""
 
 
-class Number:
+class Number(Node):
     """A whole number that depends on a position."""
 
 
@@ -94,7 +124,7 @@ class Line(Condition):
 class Holds(Condition):
     """`cell(4) = O`. With no `who` the cell is empty."""
 
-    cell: int
+    cell: Cell
     who: Who | None
 
 
@@ -129,18 +159,32 @@ class Definite(Condition):
 
 @dataclass(frozen=True)
 class Key(Condition):
-    cell: int
+    cell: Cell
     by_threats: bool = False
 
 
 @dataclass(frozen=True)
 class After(Condition):
-    cell: int
+    cell: Cell
     inner: Condition
 
 
 @dataclass(frozen=True)
 class Passed(Condition):
+    inner: Condition
+
+
+@dataclass(frozen=True)
+class With(Condition):
+    """`with(4 = X, ...)`. With no `content` the cell is emptied."""
+
+    cell: Cell
+    content: Player | None
+    inner: Condition
+
+
+@dataclass(frozen=True)
+class Swapped(Condition):
     inner: Condition
 
 
@@ -162,9 +206,26 @@ class Sum(Number):
 
 
 @dataclass(frozen=True)
+class Product(Number):
+    """The factor is never negative: a sign belongs to a `Sum`."""
+
+    factor: int
+    number: Number
+
+
+@dataclass(frozen=True)
+class Cells(Number):
+    """`cells(name in region: inner)`. Give `inner` a meaning only through `binding.case_of`."""
+
+    name: str
+    region: Region | OpenRegion | None
+    inner: Condition
+
+
+@dataclass(frozen=True)
 class Stones(Number):
     who: Who | None = None
-    region: Region | None = None
+    region: Region | OpenRegion | None = None
 
 
 @dataclass(frozen=True)
@@ -174,7 +235,7 @@ class Threats(Number):
 
 @dataclass(frozen=True)
 class Keys(Number):
-    region: Region | None = None
+    region: Region | OpenRegion | None = None
     by_threats: bool = False
 
 
@@ -201,17 +262,24 @@ class Depth(Number):
     by_threats: bool = False
 
 
+def children(node: Node) -> tuple[Condition | Number, ...]:
+    match node:
+        case And(parts) | Or(parts) | Implies(parts) | Iff(parts):
+            return parts
+        case Not() | After() | Passed() | Moves() | With() | Swapped() | Cells():
+            return (node.inner,)
+        case Compare(left, _, right):
+            return left, right
+        case Sum(terms):
+            return tuple(term for _, term in terms)
+        case Product(_, number):
+            return (number,)
+    return ()
+
+
 def walk(node: Condition | Number) -> Iterator[Condition | Number]:
-    """The node and everything inside it."""
+    """The node and everything inside it. The inside of a `cells` comes once, with its name unbound."""
     pending = [node]
     while pending:
         yield (node := pending.pop())
-        match node:
-            case And(parts) | Or(parts) | Implies(parts) | Iff(parts):
-                pending += parts
-            case Not(inner) | After(_, inner) | Passed(inner) | Moves(inner):
-                pending.append(inner)
-            case Compare(left, _, right):
-                pending += [left, right]
-            case Sum(terms):
-                pending += [term for _, term in terms]
+        pending += children(node)

@@ -1,24 +1,29 @@
 """From Lark's parse tree to the typed tree: known words, right arguments, cells that the game has."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from math import log10, prod
 from typing import Any, cast
 
 from lark import Token, Tree
 
-from ttt_logic.game.notation import cell_name, cell_names, parse_cell
-from ttt_logic.game.rules import Game
+from ttt_logic.game.notation import parse_cell
+from ttt_logic.game.rules import Game, Player
 from ttt_logic.query import tree
+from ttt_logic.query.binding import region_of
 from ttt_logic.query.patterns import board_pattern, shape_pattern
 from ttt_logic.query.printer import nesting_of, show
 from ttt_logic.query.source import Source
-from ttt_logic.query.words import PLAYERS, REGIONS, WORDS, Signature
+from ttt_logic.query.words import PLAYERS, REGIONS, RESERVED, WORDS, Signature
 from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
 from ttt_logic.support.limits import MAX_NESTING, MAX_QUERY_BYTES
 
 Parsed = Tree[Token]
 _CONNECTIVES = {"iff": tree.Iff, "implies": tree.Implies, "disjunction": tree.Or, "conjunction": tree.And}
 _MOST_DIGITS = 1000
+_COORDINATE = re.compile(r"[a-z][0-9]+")
+_CONTENTS: dict[str, Player | None] = {"o": "O", "x": "X", "empty": None}
 _NO_THREATS = "rests on threats or sane play, which {game} does not have: there, completing a line loses"
 
 
@@ -27,6 +32,7 @@ class TypeCheck:
         self._source, self._game, self._names = source, game, names
         self._nesting = 0
         self._borrowed = 0
+        self._cell_names: list[str] = []
 
     def condition(self, node: Parsed) -> tree.Condition:
         found = self._expression(node)
@@ -65,6 +71,10 @@ class TypeCheck:
                 signed: list[Any] = parts if isinstance(parts[0], Token) else ["+", *parts]
                 pairs = zip(signed[::2], signed[1::2], strict=True)
                 return tree.Sum(tuple((1 if sign == "+" else -1, self._number(term)) for sign, term in pairs))
+            case "product":
+                return self._product(node)
+            case "cells":
+                return self._cells(node)
             case "integer":
                 return tree.Constant(self._integer(parts[0]))
             case "wins":
@@ -84,7 +94,7 @@ class TypeCheck:
                 )
             case "word" if parts[0] not in REGIONS:
                 return self._word(node)
-        raise self._error(node, "a region goes inside stones(...) or keys(...)")
+        raise self._error(node, "a region goes inside stones(...) or keys(...), or after 'in' in cells(...)")
 
     def _comparison(self, parts: list[Any]) -> tree.Condition:
         if len(parts) > 3:
@@ -108,6 +118,45 @@ class TypeCheck:
             test = tree.Turn(self._player(right))
         return test if operator == "=" else tree.Not(test)
 
+    def _product(self, node: Parsed) -> tree.Number:
+        numbers = [self._number(part) for part in cast(list[Parsed], node.children)]
+        values = [_constant_value(number) for number in numbers]
+        if values.count(None) > 1:
+            raise self._error(node, "a product needs a constant, as in 5 * winning_moves")
+        at = values.index(None) if None in values else len(values) - 1
+        factors = [value or 0 for value in values[:at] + values[at + 1 :]]
+        # By logarithms, so that no huge number is ever worked out.
+        if sum(log10(abs(factor) or 1) for factor in factors) + _digits(numbers[at]) >= _MOST_DIGITS:
+            raise self._error(node, f"a product has at most {_MOST_DIGITS} digits", LimitError)
+        product = tree.Product(abs(factor := prod(factors)), numbers[at])
+        return product if factor >= 0 else tree.Sum(((-1, product),))
+
+    def _cells(self, node: Parsed) -> tree.Cells:
+        parts: list[Any] = node.children
+        name = str(parts[2])
+        if "cells" in self._names:
+            raise self._error(node, self._unknown("cells"))
+        if name in RESERVED or _COORDINATE.fullmatch(name):
+            kind = "a word of the language" if name in RESERVED else "a coordinate"
+            raise self._error(parts[2], f"{quoted(name)} is {kind}; give the cell another name, such as c")
+        with self._nested(node):
+            region = self._region(parts[4]) if len(parts) > 4 else None
+            self._cell_names.append(name)
+            inner = self.condition(parts[-1])
+            self._cell_names.pop()
+        return tree.Cells(name, region, inner)
+
+    def _change(self, node: Parsed) -> tuple[tree.Cell, Player | None]:
+        parts: list[Any] = node.children
+        if node.data != "comparison" or len(parts) > 3 or parts[1] not in ("=", "=="):
+            raise self._error(node, f"expected a cell and what it is to hold, as in {WORDS['with'].example}")
+        cell, content = self._cell(parts[0]), self._bare(parts[2], "O, X or empty")
+        if content not in _CONTENTS:
+            raise self._error(parts[2], f"a cell is overwritten with O, X or empty, not {quoted(content)}")
+        if content == "o" and self._game.shares_stones:
+            raise self._error(parts[2], f"{self._game} has no O stones: both players write X")
+        return cell, _CONTENTS[content]
+
     def _wins(self, node: Parsed) -> tree.Wins:
         who, by_threats = self._player(_first_token(node)), self._by_threats(node)
         if bound := _part(node, "bound"):
@@ -119,7 +168,7 @@ class TypeCheck:
         name, arguments = str(node.children[0]), _arguments_of(node)
         if name in self._names and len(node.children) == 1:
             return self._named(node, name)
-        if name not in WORDS:
+        if name not in WORDS or name in self._names:
             raise self._error(node, self._unknown(name))
         word = WORDS[name]
         if word.needs_threats:
@@ -149,7 +198,7 @@ class TypeCheck:
                 raise self._error(node, f"unknown theme {quoted(name)}{hint}")
             return name
         readers: dict[str, Callable[[Parsed], object]]
-        readers = {"player": self._player, "cell": self._cell, "region": self._region}
+        readers = {"player": self._player, "cell": self._cell, "region": self._region, "change": self._change}
         return readers[kind](node) if kind in readers else self.condition(node)
 
     def _named(self, node: Parsed, name: str) -> tree.Condition:
@@ -169,17 +218,19 @@ class TypeCheck:
             return f"a player is not a condition or a number; try '{who} wins' or 'stones({who})'"
         if name in self._names:
             return f"'{name}' is a named condition, and takes nothing after it"
-        known = [*WORDS, *self._names, "turn", "cell", "not", "definite", "matches", "contains"]
+        if name in self._cell_names:
+            return f"'{name}' stands for a cell; try 'cell({name}) = O' or 'key({name})'"
+        if name == "cells":
+            return "'cells' needs a name and a condition, as in cells(c: key(c))"
+        known = [*WORDS, *self._names, "turn", "cell", "cells", "not", "definite", "matches", "contains"]
         return f"unknown word {quoted(name)}{suggestion(name, known)}"
 
-    def _region(self, node: Parsed) -> tree.Region:
+    def _region(self, node: Parsed) -> tree.Region | tree.OpenRegion:
         game, name = self._game, _name_of(node)
-        if node.data == "cells":
-            cells = sorted({self._cell(token) for token in node.children[1:]})
-            return tree.Region(tuple(cells), f"{{{cell_names(game, cells, ', ')}}}")
+        if node.data == "set":
+            return region_of(game, "set", [self._cell(token) for token in node.children[1:]])
         if node.data == "rectangle":
-            corners = [self._cell(token) for token in node.children]
-            return tree.Region(tuple(game.grid.rectangle(*corners)), cell_names(game, corners, ":"))
+            return region_of(game, "rectangle", [self._cell(token) for token in node.children])
         if name not in REGIONS:
             hint = suggestion(name or "", [*REGIONS, *PLAYERS]) or "; try corners, row_of(4), a1:b2 or {0, 4}"
             raise self._error(node, f"this is not a region{hint}")
@@ -187,11 +238,17 @@ class TypeCheck:
         cells = [self._cell(argument) for argument in _arguments_of(node)]
         if len(cells) != arity or _part(node, "by"):
             raise self._error(node, f"write {name}{'(CELL)' * arity}")
-        label = method + "".join(f"({cell_name(game, cell)})" for cell in cells)
-        return tree.Region(tuple(getattr(game.grid, method)(*cells)), label)
+        return region_of(game, method, cells)
 
-    def _cell(self, node: Parsed | Token) -> int:
+    def _cell(self, node: Parsed | Token) -> tree.Cell:
         text = self._bare(node, "a cell")
+        if text in self._cell_names:
+            return text
+        if not (text.isdigit() or text in RESERVED or _COORDINATE.fullmatch(text)):
+            hint = suggestion(text, self._cell_names) or "; write a number or a coordinate"
+            raise self._error(
+                node, f"{quoted(text)} is not a cell, and no cells(...) around it binds it{hint}"
+            )
         with self._at(node):
             return parse_cell(text, self._game)
 
@@ -240,6 +297,30 @@ class TypeCheck:
 
     def _error(self, node: Parsed | Token, cause: str, kind: type[InputError] = InputError) -> InputError:
         return self._source.error(_first_token(node).start_pos or 0, cause, kind)
+
+
+def _constant_value(number: tree.Number) -> int | None:
+    match number:
+        case tree.Constant(value):
+            return value
+        case tree.Product(factor, inner):
+            return None if (known := _constant_value(inner)) is None else factor * known
+        case tree.Sum(terms):
+            values = [_constant_value(tree.Product(sign, term)) for sign, term in terms]
+            return None if None in values else sum(filter(None, values))
+    return None
+
+
+def _digits(number: tree.Number) -> float:
+    """The logarithm of the largest constant or factor, once the brackets are multiplied out."""
+    match number:
+        case tree.Constant(value):
+            return log10(value or 1)
+        case tree.Product(factor, inner):
+            return log10(factor or 1) + _digits(inner)
+        case tree.Sum(terms):
+            return max(_digits(term) for _, term in terms)
+    return 0
 
 
 def _first_token(node: Parsed | Token) -> Token:

@@ -1,9 +1,11 @@
 """The words that are written as a name, perhaps with arguments. A new word starts with a row here."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from ttt_logic.game.rules import Player
 from ttt_logic.query import tree
 
 
@@ -22,6 +24,10 @@ def _plain(name: str, **options: bool) -> Signature:
     return Signature(partial(tree.Word, name), name, (), **options)
 
 
+def _with(change: tuple[tree.Cell, Player | None], inner: tree.Condition) -> tree.With:
+    return tree.With(*change, inner)
+
+
 WORDS = {
     "true": Signature(partial(tree.Truth, True), "true"),
     "false": Signature(partial(tree.Truth, False), "false"),
@@ -37,6 +43,8 @@ WORDS = {
     "key": Signature(tree.Key, "key(4)", ("cell",), takes_by_threats=True),
     "after": Signature(tree.After, "after(4, O wins)", ("cell", "condition")),
     "passed": Signature(tree.Passed, "passed(X wins)", ("condition",)),
+    "with": Signature(_with, "with(4 = X, O wins)", ("change", "condition")),
+    "swapped": Signature(tree.Swapped, "swapped(reachable)", ("condition",)),
     "theme": Signature(tree.Theme, "theme(fork)", ("theme",), needs_threats=True),
     "stones": Signature(tree.Stones, "stones(O, corners)", ("player?", "region?")),
     "threats": Signature(tree.Threats, "threats(O)", ("player",), needs_threats=True),
@@ -73,4 +81,15 @@ KEYWORDS = {
     "matches",
     "contains",
 }
-RESERVED = {*WORDS, *PLAYERS, *REGIONS, *KEYWORDS, "turn", "cell", "empty"}
+RESERVED = {*WORDS, *PLAYERS, *REGIONS, *KEYWORDS, "turn", "cell", "cells", "empty"}
+
+# Never add to this. A `let` may take any other name, and hides the word, so old files keep their meaning.
+FIRST_RELEASE = frozenset(
+    re.findall(
+        r"\w+",
+        """after and by cell center centre column_of contains corners definite depth draw dual_free edges
+        empty false grade iff implies impossible in key keys lean line matches mover moves not o opponent or
+        over passed quiet reachable row_of stones symmetric theme threats true turn winning_moves wins within
+        x""",
+    )
+)

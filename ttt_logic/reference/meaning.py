@@ -1,6 +1,6 @@
 """What each word of the language means on one position, said as directly as it can be.
 
-What is unknown raises `GaveUp`. Only `at_least` goes on from there, so every `and`, `or` and count uses it.
+What is unknown raises `GaveUp`. Only `weigh` goes on from there, so every `and`, `or` and count uses it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,12 +12,13 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import basic_symmetries
 from ttt_logic.query import tree
+from ttt_logic.query.binding import case_of, members
 from ttt_logic.query.tree import player_named
 from ttt_logic.reference.enumerator import Enumerator, GaveUp
 
 Test = Callable[[], bool]
-Tally = tuple[int, list[Test]]
-"""A number: a constant, plus one for each test that passes."""
+Tally = tuple[int, list[tuple[int, Test]]]
+"""A number: a constant, plus the weight of each test that passes."""
 
 
 def every_position(game: Game) -> Iterator[Position]:
@@ -30,6 +31,13 @@ def every_position(game: Game) -> Iterator[Position]:
 @lru_cache(maxsize=64)
 def _placements(game: Game, depth: int, height: int, width: int) -> list[tuple[int, ...]]:
     return list(game.grid.placements(list(product(range(depth), range(height), range(width)))))
+
+
+_case_of = lru_cache(maxsize=2048)(case_of)
+
+
+def _one_each(tests: Sequence[Test]) -> Tally:
+    return 0, [(1, test) for test in tests]
 
 
 def _fails(test: Test) -> bool:
@@ -46,13 +54,16 @@ class Meaning(Enumerator):
         return set()
 
     def at_least(self, wanted: int, tests: Sequence[Test]) -> bool:
-        """Whether so many tests pass. That may be settled though some of them are unknown."""
-        least, most = 0, len(tests)
-        for test in tests:
+        return self.weigh(wanted, [(1, test) for test in tests], len(tests))
+
+    def weigh(self, wanted: int, tests: Sequence[tuple[int, Test]], total: int) -> bool:
+        """Whether the tests that pass weigh so much of the total. Some may be unknown, and that settled."""
+        least, most = 0, total
+        for weight, test in tests:
             if least >= wanted or most < wanted:
                 break
             try:
-                least, most = (least + 1, most) if test() else (least, most - 1)
+                least, most = (least + weight, most) if test() else (least, most - weight)
             except GaveUp:
                 continue
         if least < wanted <= most:
@@ -93,7 +104,7 @@ class Meaning(Enumerator):
                 return value
             case tree.Line(who):
                 return bool(position.lines(player_named(who, turn)))
-            case tree.Holds(cell, content):
+            case tree.Holds(int(cell), content):
                 return position[cell] == (content and player_named(content, turn))
             case tree.Matches(marks):
                 return all(mark in ("?", position[cell] or ".") for cell, mark in enumerate(marks))
@@ -105,19 +116,23 @@ class Meaning(Enumerator):
                 )
             case tree.Definite(who):
                 return self.definite(position, player_named(who, turn))
-            case tree.Key(cell, by_threats):
+            case tree.Key(int(cell), by_threats):
                 return cell in position.moves() and self.some(self._key_tests(position, by_threats, [cell]))
-            case tree.After(cell, inner):
+            case tree.After(int(cell), inner):
                 return cell in position.moves() and self.holds(inner, position.after(cell))
             case tree.Passed(inner):
                 return self.holds(inner, position.passed())
+            case tree.With(int(cell), content, inner):
+                return self.holds(inner, position.with_cell(cell, content))
+            case tree.Swapped(inner):
+                return self.holds(inner, position.swapped())
             case tree.Theme(name):
                 return self._theme(name, position)
         raise TypeError(condition)
 
     def value(self, number: tree.Number, position: Position) -> int:
         constant, tests = self._tally(number, position)
-        return constant + sum(test() for test in tests)
+        return constant + sum(weight * test() for weight, test in tests)
 
     def _tally(self, number: tree.Number, position: Position) -> Tally:
         match number:
@@ -125,39 +140,60 @@ class Meaning(Enumerator):
                 return value, []
             case tree.Sum(terms):
                 return self._sum(terms, position)
+            case tree.Product(factor, inner):
+                return self._sum(((factor, inner),), position)
+            case tree.Cells(_, region):
+                self.step()
+                cases = members(region, self.game)
+                return _one_each([partial(self._holds_of, number, cell, position) for cell in cases])
             case tree.Stones(who, region):
                 stones = position.stones(player_named(who, position.turn)) if who else position.o | position.x
-                return (stones & mask_of(region.cells) if region else stones).bit_count(), []
+                return (stones & mask_of(members(region, self.game)) if region else stones).bit_count(), []
             case tree.Threats(who):
                 return len(position.threats(player_named(who, position.turn))), []
             case tree.Keys(region, by_threats):
-                cells = [cell for cell in position.moves() if not region or cell in region.cells]
-                return 0, self._key_tests(position, by_threats, cells)
+                cells = [
+                    cell for cell in position.moves() if not region or cell in members(region, self.game)
+                ]
+                return _one_each(self._key_tests(position, by_threats, cells))
             case tree.WinningMoves():
-                return 0, [partial(self._wins_with, position, cell, None, False) for cell in position.moves()]
+                return _one_each(
+                    [partial(self._wins_with, position, cell, None, False) for cell in position.moves()]
+                )
             case tree.Moves(inner):
                 self.step()
-                return 0, [partial(self.holds, inner, position.after(cell)) for cell in position.moves()]
+                return _one_each(
+                    [partial(self.holds, inner, position.after(cell)) for cell in position.moves()]
+                )
             case tree.Grade():
-                return 0, [partial(self._has_grade, position, grade) for grade in range(1, 6)]
+                return _one_each([partial(self._has_grade, position, grade) for grade in range(1, 6)])
             case tree.Depth(who, by_threats):
                 return self.depth(position, player_named(who, position.turn), by_threats) or 0, []
         raise TypeError(number)
 
+    def _holds_of(self, count: tree.Cells, cell: int, position: Position) -> bool:
+        self.clock.check()
+        return self.holds(_case_of(count, cell, self.game), position)
+
     def _sum(self, terms: Sequence[tuple[int, tree.Number]], position: Position) -> Tally:
         total = 0
-        every_test: list[Test] = []
-        for sign, term in terms:
+        every_test: list[tuple[int, Test]] = []
+        for factor, term in terms:
             constant, tests = self._tally(term, position)
-            # To subtract the tests that pass, subtract them all and add those that fail.
-            total += constant if sign > 0 else -constant - len(tests)
-            every_test += tests if sign > 0 else [partial(_fails, test) for test in tests]
+            total += factor * constant
+            if factor > 0:
+                every_test += [(factor * weight, test) for weight, test in tests]
+            elif factor < 0:
+                # To subtract the tests that pass, subtract them all and add those that fail.
+                total += factor * sum(weight for weight, _ in tests)
+                every_test += [(-factor * weight, partial(_fails, test)) for weight, test in tests]
         return total, every_test
 
     def _compare(self, difference: Tally, symbol: tree.Comparison) -> bool:
         """How the difference compares with 0."""
         constant, tests = difference
-        reaches, exceeds = (partial(self.at_least, bound - constant, tests) for bound in (0, 1))
+        total = sum(weight for weight, _ in tests)
+        reaches, exceeds = (partial(self.weigh, bound - constant, tests, total) for bound in (0, 1))
         if symbol in ("=", "!="):
             return self.every([reaches, partial(_fails, exceeds)]) == (symbol == "=")
         return reaches() == (symbol == ">=") if symbol in (">=", "<") else exceeds() == (symbol == ">")

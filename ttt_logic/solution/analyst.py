@@ -6,6 +6,7 @@ from ttt_logic.engines.interface import Engine
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player, other
 from ttt_logic.query import tree
+from ttt_logic.query.rewrite import value_range
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,15 @@ class Analyst:
         return moves
 
     def number(self, position: Position, number: tree.Number, values: range) -> int:
-        """The number's value, by bisection."""
+        """The number's value, by bisection. A sum is taken apart, since its factors may be huge."""
+        if isinstance(number, tree.Sum | tree.Product):
+            terms = number.terms if isinstance(number, tree.Sum) else [(number.factor, number.number)]
+            cells = position.game.cells
+            return sum(
+                factor * self.number(position, term, value_range(term, cells))
+                for factor, term in terms
+                if factor
+            )
         while len(values) > 1:
             middle = (len(values) - 1) // 8  # most numbers are small, and cheaper to show so
             above = tree.Compare(number, ">", tree.Constant(values[middle]))

@@ -9,6 +9,7 @@ from ttt_logic.game.notation import cell_name, cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Player, other
 from ttt_logic.query import tree
+from ttt_logic.query.binding import case_of, members
 from ttt_logic.query.printer import show
 from ttt_logic.query.rewrite import value_range
 from ttt_logic.query.tree import player_named
@@ -54,7 +55,7 @@ class Explainer:
                 yield history(position, self._engine.judge.clock)
             case tree.Turn():
                 yield f"{turn} is to move."
-            case tree.Holds(cell):
+            case tree.Holds(int(cell)):
                 yield f"Cell {cell_name(game, cell)} holds {position[cell] or 'nothing'}."
             case tree.Line(who):
                 lines = position.lines(player := player_named(who, turn))
@@ -74,16 +75,25 @@ class Explainer:
                     for side in (left, right)
                     if not isinstance(side, tree.Constant)
                 )
-            case tree.After(cell, inner) if cell in position.moves():
+            case tree.After(int(cell), inner) if cell in position.moves():
                 yield from (
                     f"After {cell_name(game, cell)}: {why}"
                     for why in self.why(inner, position.after(cell), truth)
                 )
-            case tree.After(cell):
+            case tree.After(int(cell)):
                 yield f"{cell_name(game, cell)} is not a legal move."
             case tree.Passed(inner):
                 yield from (
                     f"With {other(turn)} to move: {why}" for why in self.why(inner, position.passed(), truth)
+                )
+            case tree.With(int(cell), content, inner):
+                change = f"With {content or 'nothing'} on {cell_name(game, cell)}"
+                yield from (
+                    f"{change}: {why}" for why in self.why(inner, position.with_cell(cell, content), truth)
+                )
+            case tree.Swapped(inner):
+                yield from (
+                    f"With the colours swapped: {why}" for why in self.why(inner, position.swapped(), truth)
                 )
             case _:
                 yield f"'{show(condition, game)}' is {str(truth).lower()}."
@@ -201,7 +211,10 @@ class Explainer:
                     for cell in position.moves()
                     if self._engine.holds(tree.Key(cell, by_threats), position)
                 )
-                cells = [key for key in keys if not region or key in region.cells]
+                cells = [key for key in keys if key in members(region, game)]
+            case tree.Cells(_, region):
+                cases = members(region, game)
+                cells = [cell for cell in cases if self._engine.holds(case_of(number, cell, game), position)]
             case tree.Threats(who):
                 cells = position.threats(player_named(who, position.turn))
             case tree.WinningMoves():
