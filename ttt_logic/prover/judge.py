@@ -3,12 +3,13 @@
 Wins go to the prover. Everything else is read off the same formulas that SAT and the BDDs are given.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ttt_logic.game.position import Position
-from ttt_logic.logic.core import All, AtLeast, Choice, Core, Cube, Formula, Not, Put, Rule, Tally, Win
+from ttt_logic.logic.core import All, AtLeast, Choice, Core, Cube, Formula, Not, Put, Rule, Swap, Tally, Win
 from ttt_logic.prover.bounds import NO_LIMIT
+from ttt_logic.prover.cubes import Sieve, any_cube
 from ttt_logic.prover.position import Prover
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import Disagreement
@@ -16,6 +17,7 @@ from ttt_logic.support.limits import allow_deep_recursion
 from ttt_logic.support.policy import TINY_CELLS
 
 Verdict = bool | None
+_Sifted = Callable[[int], Sequence[Formula]]
 FIRST_BUDGET = 3_000_000
 _WORK_PER_RULE, _WORK_PER_WIN = 2000, 3000
 _REMEMBERED = 500_000
@@ -30,7 +32,8 @@ class Judge:
         self._each_win = self._work_limit = NO_LIMIT
         self._decided: dict[tuple[Formula, int], bool] = {}
         self._undecided: set[tuple[Formula, int]] = set()
-        self._plans: dict[All, tuple[list[int], list[Formula]]] = {}
+        self._plans: dict[All, tuple[Callable[[int], bool] | None, _Sifted]] = {}
+        self._sieve, self._tallies = Sieve(), dict[Tally, _Sifted]()
         self._evaluators: dict[type, Callable[[Any, int], Verdict]] = {
             Put: lambda formula, board: self.value(formula.inner, board & formula.keep | formula.bit),
             All: self._all,
@@ -99,24 +102,29 @@ class Judge:
         """The least and the most that the tally can be."""
         if tally.bits:
             return ((board & tally.bits).bit_count(),) * 2
-        verdicts = [self.value(part, board) for part in tally.parts]
+        verdicts = [self.value(part, board) for part in self._candidates(tally, board)]
         return verdicts.count(True), len(verdicts) - verdicts.count(False)
+
+    def _candidates(self, tally: Tally, board: int) -> Sequence[Formula]:
+        """The parts that are not plainly false."""
+        if tally not in self._tallies:
+            self._tallies[tally] = self._sieve.over(tally.parts, True)
+        return self._tallies[tally](board)
 
     def _all(self, formula: All, board: int) -> Verdict:
         if formula not in self._plans:
-            # Lines and threats are long lists of cubes, which one comprehension tests far faster.
+            # Lines and threats are long lists of cubes, which are far faster tested together.
             cubes = {part: part.inner for part in formula.parts if isinstance(part, Not)}
-            barred = {part: cube.bits for part, cube in cubes.items() if isinstance(cube, Cube)}
+            barred = {part: cube for part, cube in cubes.items() if isinstance(cube, Cube)}
             self._plans[formula] = (
-                list(barred.values()),
-                [part for part in formula.parts if part not in barred],
+                any_cube(list(barred.values()), self.core.game.cells) if barred else None,
+                self._sieve.over([part for part in formula.parts if part not in barred], False),
             )
-        forbidden, others = self._plans[formula]
-        for bits in forbidden:
-            if board & bits == bits:
-                return False
+        is_barred, others = self._plans[formula]
+        if is_barred and is_barred(board):
+            return False
         result: Verdict = True
-        for part in others:
+        for part in others(board):
             verdict = self.value(part, board)
             if verdict is False:
                 return False
@@ -133,11 +141,16 @@ class Judge:
     def _at_least(self, formula: AtLeast, board: int) -> Verdict:
         """It stops once the bound is met or missed, since each part may be a search."""
         least = most = 0
+        open_terms = []
         for weight, tally in formula.terms:
-            ends = [weight * n for n in (self.count(tally, board) if tally.bits else (0, len(tally.parts)))]
-            least, most = least + min(ends), most + max(ends)
-        for weight, tally in formula.terms:
-            for part in () if tally.bits else tally.parts:
+            if tally.bits:
+                total = weight * (board & tally.bits).bit_count()
+                least, most = least + total, most + total
+            else:
+                open_terms.append((weight, parts := self._candidates(tally, board)))
+                least, most = least + min(0, weight * len(parts)), most + max(0, weight * len(parts))
+        for weight, parts in open_terms:
+            for part in parts:
                 if least >= formula.bound or most < formula.bound:
                     break
                 if (verdict := self.value(part, board)) is not None:
@@ -151,6 +164,8 @@ class Judge:
         self.clock.check()
         if rule.effort and self.work >= self._work_limit:
             return None
+        if type(rule.key) is Swap:
+            return self.value(rule.key.rule, self.core.exchanged(board))
         if not (self.uses_kernels and type(rule.key) is Win):
             self.work += _WORK_PER_RULE
             if len(self._decided) > 8 * _REMEMBERED:
