@@ -141,32 +141,9 @@ def _search(
     return result
 
 
-@compiled(INDEX(_RECORD[::1], ENTRIES, LISTS, COUNTS, COUNTS, BYTES, BYTES, INDEX, numba.boolean))
-def _start(
-    states: Array,
-    table: Array,
-    lists: Array,
-    lacks: Array,
-    pool: Array,
-    mine: bytes,
-    theirs: bytes,
-    left: int,
-    attacking: bool,
-) -> int:
-    """The length of a win within `left`, which is at least 1; else `FAILS`, `HOPELESS` or `UNKNOWN`."""
-    state, pooled = states[0], 0
-    state.work += state.attackers + 500
-    set_up(state, lists, lacks, mine, theirs)
-    for goal in range(state.goals):
-        if lacks[goal] == 0:
-            return HOPELESS  # the game is over
-    if not attacking:
-        block = threat(state, lists, lacks, ATTACKER)
-        if block == NO_CELL or threat(state, lists, lacks, DEFENDER) != NO_CELL:
-            return HOPELESS
-        if block == MANY:
-            return 1
-        place(state, lists, lacks, block, DEFENDER, 1)
+@compiled(INDEX(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS, INDEX))
+def _attack(state: Any, table: Array, lists: Array, lacks: Array, pool: Array, left: int) -> int:
+    pooled = 0
     for goal in range(state.attackers):
         if lacks[goal] == 1:
             state.move = gap(state, lists, goal, NO_CELL)
@@ -187,8 +164,53 @@ def _start(
     return _search(state, table, lists, lacks, pool, pooled, 0, left, danger, index, check)
 
 
+@compiled(INDEX(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS, INDEX, numba.boolean))
+def chain(
+    state: Any, table: Array, lists: Array, lacks: Array, pool: Array, left: int, attacking: bool
+) -> int:
+    """The length of a win within `left`, which is at least 1; else `FAILS`, `HOPELESS` or `UNKNOWN`.
+
+    The board is the one in `state` and `lacks`, and is left as it was.
+    """
+    lines = 0
+    for goal in range(state.goals):
+        lines += lacks[goal] == 0
+    if lines:
+        return HOPELESS  # the game is over
+    if attacking:
+        return _attack(state, table, lists, lacks, pool, left)
+    block = threat(state, lists, lacks, ATTACKER)
+    if block == NO_CELL or threat(state, lists, lacks, DEFENDER) != NO_CELL:
+        return HOPELESS
+    if block == MANY:
+        return 1
+    place(state, lists, lacks, block, DEFENDER, 1)
+    length = _attack(state, table, lists, lacks, pool, left)
+    place(state, lists, lacks, block, DEFENDER, -1)
+    return length
+
+
+@compiled(INDEX(_RECORD[::1], ENTRIES, LISTS, COUNTS, COUNTS, BYTES, BYTES, INDEX, numba.boolean))
+def _start(
+    states: Array,
+    table: Array,
+    lists: Array,
+    lacks: Array,
+    pool: Array,
+    mine: bytes,
+    theirs: bytes,
+    left: int,
+    attacking: bool,
+) -> int:
+    state = states[0]
+    state.work += state.attackers + 500
+    set_up(state, lists, lacks, mine, theirs)
+    return chain(state, table, lists, lacks, pool, left, attacking)
+
+
 class ThreatKernel(Kernel):
     def __init__(self, game: Game, attacker: Player, cuts: int, clock: Clock) -> None:
         super().__init__(_STATE, game.cells, 2, cuts, clock)
         lists, lacks = goal_lists(game, attacker, self.state)
-        self._compiled, self._game = _start, (lists, lacks, np.zeros_like(lacks))
+        self.arrays = lists, lacks, np.zeros_like(lacks)
+        self._compiled, self._game = _start, self.arrays
