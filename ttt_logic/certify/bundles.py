@@ -71,12 +71,12 @@ def check_positional(document: Document, clock: Clock) -> ProofCheck:
             f"the claim {quoted(document['claim'])} is not 'Black wins within N' or its negation"
         )
     wins, moves, allowed = not claim[1], int(claim[2]), question.black_moves
-    text = f"Black {'wins' if wins else 'has no win'} within {_counted(moves, 'move')}"
+    text = f"Black {'wins' if wins else 'has no win'} within {counted(moves, 'move')}"
     text += " in the positional game that the file holds"
     if any(field(document, name, str) != value for name, value in _setting(question.position).items()):
         return ProofCheck(False, text, "the game and the position are not those of its .pg text")
     if moves > allowed if wins else moves != allowed:
-        return ProofCheck(False, text, f"the game gives Black {_counted(allowed, 'move')}")
+        return ProofCheck(False, text, f"the game gives Black {counted(allowed, 'move')}")
     game = question.position.game
     return _check(document, text, game, lambda bundle: bundle.black_wins(question, moves) == wins, clock)
 
@@ -101,7 +101,7 @@ def flaw(bundle: Bundle, certificates: Sequence[Certificate], claim: Claim) -> s
     """Add to the bundle the facts that pass the checker, and say why the claim does not follow, if so."""
     allow_deep_recursion()
     for number, certificate in enumerate(certificates, 1):
-        STATUS.info("Checking %s", _counted(len(certificate.steps), "step"))
+        STATUS.info("Checking %s", counted(len(certificate.steps), "step"))
         try:
             check_certificate(certificate, bundle.clock)
         except Invalid as error:
@@ -137,9 +137,9 @@ def _check(document: Document, text: str, game: Game, claim: Claim, clock: Clock
     if reason := flaw(Bundle(game, clock), certificates, claim):
         return ProofCheck(False, text, reason)
     facts, steps = sum(len(one.facts) for one in certificates), sum(len(one.steps) for one in certificates)
-    shown = f"{_counted(facts, 'fact')} about wins, checked in {_counted(steps, 'step')}"
+    shown = f"{counted(facts, 'fact')} about wins, checked in {counted(steps, 'step')}"
     return ProofCheck(True, text, f"it follows from {shown if facts else 'the rules alone'}")
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ttt_logic.certify.bundles import check_positional, check_verdict
+from ttt_logic.certify.exclusions import check_exclusion
 from ttt_logic.certify.refutations import check_refutation
 from ttt_logic.certify.report import ProofCheck
 from ttt_logic.certify.strategies import check_positional_win, check_win
@@ -12,7 +13,12 @@ from ttt_logic.support.errors import InputError
 
 _KINDS = {
     1: {"strategy": check_win, "positional": check_positional_win, "refutation": check_refutation},
-    2: {"verdict": check_verdict, "positional": check_positional},
+    2: {
+        "verdict": check_verdict,
+        "positional": check_positional,
+        "none": check_exclusion,
+        "optimum": check_exclusion,
+    },
 }
 
 

@@ -1,7 +1,7 @@
-"""Proofs that no position matches a query: its CNF, and a DRAT proof that the CNF has no model."""
+"""Proofs of format 1 that nothing matches a query: its whole CNF, and a DRAT proof that this has no model."""
 
 from ttt_logic.certify.report import ProofCheck
-from ttt_logic.formats.proof_files import Document, field, write_proof
+from ttt_logic.formats.proof_files import Document, field
 from ttt_logic.game.position import Position
 from ttt_logic.game.spec import parse_game
 from ttt_logic.logic.lowering import Lowering
@@ -10,8 +10,9 @@ from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 from ttt_logic.reference.drat import drat_flaw
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import Disagreement, LimitError, OutOfTime, why_no_proof
-from ttt_logic.support.files import StrPath
+from ttt_logic.support.errors import Disagreement
+
+TRUST = "the encoder is trusted to say what the query says"
 
 
 def refutation_document(lowering: Lowering, condition: tree.Condition, clock: Clock) -> Document:
@@ -37,18 +38,6 @@ def refutation_document(lowering: Lowering, condition: tree.Condition, clock: Cl
     }
 
 
-def write_refutation(
-    path: StrPath | None, lowering: Lowering, condition: tree.Condition, clock: Clock
-) -> str | None:
-    """Write the proof that nothing matches, if one was asked for, or say why it is missing."""
-    try:
-        if path is not None:
-            write_proof(path, refutation_document(lowering, condition, clock))
-    except (OutOfTime, LimitError) as error:
-        return why_no_proof(error)
-    return None
-
-
 def check_refutation(document: Document, clock: Clock) -> ProofCheck:
     """The file's CNF counts only if the query is encoded to the same again."""
     from ttt_logic.logic.export import dimacs, refutation
@@ -59,12 +48,11 @@ def check_refutation(document: Document, clock: Clock) -> ProofCheck:
     text = f"no position of {game}{', with X first,' * (game.first == 'X')} matches '{query}'"
     if flaw := drat_flaw(cnf, field(document, "drat", str), clock):
         return ProofCheck(False, text, flaw)
-    trust = "the encoder is trusted to say what the query says"
     if cnf == dimacs(lowering, lowering.lower(condition), query, clock):
-        return ProofCheck(True, text, f"the query's CNF is unsatisfiable, and {trust}")
+        return ProofCheck(True, text, f"the query's CNF is unsatisfiable, and {TRUST}")
     afresh = refutation(lowering, lowering.lower(condition), query, clock)
     if isinstance(afresh, Position):
         return ProofCheck(False, text, f"the file's CNF is not the query's, and '{afresh}' matches")
     if flaw := drat_flaw(*afresh, clock):
         raise Disagreement(f"the proof for '{query}' fails its check: {flaw}. This is a bug in ttt_logic.")
-    return ProofCheck(True, text, f"this release writes another CNF, which was refuted afresh, and {trust}")
+    return ProofCheck(True, text, f"this release writes another CNF, which was refuted afresh, and {TRUST}")

@@ -27,7 +27,7 @@ from ttt_logic.support.errors import InputError, OutOfTime, ProofMissing
     "-o", "--output", metavar="FILE", help="Add the results to this file, going on from those in it."
 )
 @click.option("--proofs", metavar="DIR", help="Write the proof of each result here.")
-@click.option("--proof", metavar="FILE", help="If nothing matches, write a DRAT proof of that.")
+@click.option("--proof", metavar="FILE", help="Write the proof of the optimum, or that nothing matches.")
 @click.option(
     "--jobs", type=int, default=1, metavar="N", help="Search a large board with this many processes."
 )

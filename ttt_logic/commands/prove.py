@@ -3,21 +3,22 @@
 from dataclasses import dataclass, field
 
 from ttt_logic.certify.confirm import Confirmer
+from ttt_logic.certify.exclusions import write_exclusion
 from ttt_logic.certify.recount import Recounter
-from ttt_logic.certify.refutations import write_refutation
-from ttt_logic.engines.choose import Engines, engine_for_proof
+from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.parsing import parse_in_time
+from ttt_logic.finding.finder import first_match
+from ttt_logic.finding.workers import Pool
 from ttt_logic.formats.proof_files import write_proof
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
-from ttt_logic.hunt.request import Request
 from ttt_logic.query.printer import show
 from ttt_logic.query.rewrite import negate
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import OutOfTime, known
-from ttt_logic.support.files import StrPath
+from ttt_logic.support.files import StrPath, require_writable
 
 
 @dataclass(frozen=True)
@@ -48,23 +49,29 @@ def prove(
     solver: str | None = None,
     timeout: float | None = None,
     check: bool = True,
+    jobs: int = 1,
+    cluster: str | None = None,
+    resume: StrPath | None = None,
 ) -> Theorem:
     """Show that the condition holds in every position, or find one where it does not.
 
-    `proof` gets the CNF and a DRAT proof if it holds, and otherwise the proof that the counterexample is one.
+    `proof` gets the proof that it holds, or else the proof that the counterexample is one.
+    `jobs`, `cluster` and `resume` are as in `count`.
 
     >>> prove("definite O implies O wins").holds, prove("O wins implies definite O").holds
     (True, False)
     """
     clock = Clock(timeout)
-    engines = Engines(parse_game(game, first), clock, engine_for_proof(engine, proof), solver)
+    engines = Engines(parse_game(game, first), clock, engine, solver)
+    if proof is not None:
+        require_writable(proof)
     claim, name = parse_in_time(condition, engines.lowering, clock), engines.asked
     failure, timing, notes = negate(claim), clock.timing, engines.notes
     with clock.timed("search"):
         try:
             chosen = engines.for_job("prove", failure)
             name = chosen.name
-            counterexample = chosen.first(Request(failure))
+            counterexample = first_match(engines, chosen, failure, Pool(jobs, cluster), resume)
         except OutOfTime:
             return Theorem(None, None, name, timing=timing, notes=notes)
         if counterexample:
@@ -73,7 +80,7 @@ def prove(
                 write_proof(proof, found.proof)
             checks = found.checked_by, found.unchecked
             return Theorem(False, counterexample, name, *checks, timing, notes, found.proof_missing)
-        missing = write_refutation(proof, engines.lowering, failure, clock)
+        missing = write_exclusion(proof, engines.prover, failure) if proof is not None else None
         checked_by = Recounter(engines, name, check).nothing_else(failure, [], False)
     unchecked = () if checked_by else (show(claim, engines.game),)
     return Theorem(True, None, name, checked_by, unchecked, timing, notes, missing)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from ttt_logic.certify.refutations import write_refutation
-from ttt_logic.engines.choose import Engines, engine_for_proof
+from ttt_logic.certify.exclusions import Optimum, write_exclusion
+from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.interface import Engine
 from ttt_logic.engines.parsing import parse_in_time
 from ttt_logic.finding.conflict import minimal_conflict
@@ -106,8 +106,8 @@ def search(
 
     `objectives`, such as `["minimize stones", "maximize keys"]`, each break the ties of those before them,
     and of `minimize` or `maximize`. `output` is a result file to add to, `proofs` a folder for each result's
-    proof, and `proof` a file for the DRAT proof if nothing matches. When time runs out, or a proof could
-    not be written, reading raises `OutOfTime` after the last result that was found.
+    proof, and `proof` a file for the proof that nothing matches, or that the optimum is one. When time runs
+    out, or a proof could not be written, reading raises `OutOfTime` after the last result that was found.
 
     `where` is a test of your own, called in this process with each `Result`. The limit, `distinct` and the
     objectives then range over the matches that pass it.
@@ -121,7 +121,7 @@ def search(
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be at least 1, not {limit}")
     rules, clock, text = parse_game(game, first), Clock(timeout), condition.strip()
-    engines = Engines(rules, clock, engine_for_proof(engine, proof), solver)
+    engines = Engines(rules, clock, engine, solver)
     query = parse_in_time(condition, engines.lowering, clock)
     measures = parse_objectives(rules, minimize, maximize, objectives)
     for measure in measures:
@@ -141,6 +141,16 @@ def search(
     if folder and any("proof" not in record for record in store.kept.values()):
         summary.notes.append("Results that were already in the file get no proof; verify --proof writes one.")
 
+    if proof is not None and measures and store.is_full:
+        store.missing_proof = "the output file was already full, so there was no search"
+
+    def write_proof(finder: Finder, best: Result | None) -> None:
+        if proof is not None and finder.passed_over:
+            store.missing_proof = "the query has matches, and no proof can cover their rejection by `where`"
+        elif proof is not None:
+            optimum = Optimum(best.position, names_of(measures, rules), values_of(best)) if best else None
+            store.missing_proof = write_exclusion(proof, engines.prover, query, optimum)
+
     def finds() -> Generator[Find, None, None]:
         """The search itself. It is not resumed once the store is full."""
         chosen = _choose_engine(engines, query, measures, limit)
@@ -148,12 +158,16 @@ def search(
         finder = Finder(
             engines, chosen, Finisher(engines, chosen.name, text, check, bool(folder)), pool, where
         )
+        finder.output = output
         optimiser = Optimiser(measures, request, finder, Analyst(engines.prover))
         values: list[int] = []
-        if measures and (best := (yield from _optimum(optimiser, store, summary, clock))):
+        prove = partial(write_proof, finder)
+        if measures and (best := (yield from _optimum(optimiser, store, summary, clock, prove))):
             values = values_of(best.result)
             if request.identity(best.result.position) not in map(request.identity, store.given):
-                yield optimiser.labelled(optimiser.confirmed(best), values, optimal=True)
+                with clock.limited_to(max(clock.remaining, _SECONDS_TO_CHECK_THE_BEST)):
+                    best = optimiser.confirmed(best)
+                yield optimiser.labelled(best, values, optimal=True)
         wanted = optimiser.holding(values)
         if values or not measures:
             rest = replace(request, condition=wanted, skip=list(store.given))
@@ -162,11 +176,10 @@ def search(
             ) as found:
                 yield from found if limit is None else varied(found)
         summary.checked_by, summary.complete = finder.nothing_else(wanted, store.given, distinct), True
-        if not store.given and not finder.passed_over:
-            store.missing_proof = write_refutation(proof, engines.lowering, wanted, clock)
-            _blame(chosen, wanted, rules, summary, clock)
-        elif not store.given and proof is not None:
-            store.missing_proof = "the query has matches, and no proof can cover their rejection by `where`"
+        if not store.given:
+            prove(None)
+            if not finder.passed_over:
+                _blame(chosen, wanted, rules, summary, clock)
 
     return Search(_stored(finds(), store, pool, summary), summary, clock)
 
@@ -189,12 +202,14 @@ def _choose_engine(
 
 
 def _optimum(
-    optimiser: Optimiser, store: Store, summary: Summary, clock: Clock
+    optimiser: Optimiser, store: Store, summary: Summary, clock: Clock, prove: Callable[[Result], None]
 ) -> Generator[Find, None, Find | None]:
-    """Return the optimum. If stopped on the way, yield the best so far and then stop."""
+    """Prove and return the optimum. If stopped on the way, yield the best so far and then stop."""
     try:
         for better in optimiser.improvements(store.kept):
             summary.best = better.result.value
+        if best := optimiser.best:
+            prove(best.result)
     except (OutOfTime, KeyboardInterrupt) as stop:
         if (best := optimiser.best) and best.result.position not in store.kept:
             if isinstance(stop, OutOfTime):
@@ -207,7 +222,7 @@ def _optimum(
 
 
 def _blame(engine: Engine, query: tree.Condition, game: Game, summary: Summary, clock: Clock) -> None:
-    conflict, minimal = minimal_conflict(engine, query, clock)
+    conflict, minimal = minimal_conflict(engine, query, game, clock)
     summary.conflict = [show(part, game) for part in conflict]
     if not minimal:
         summary.notes.append("Some of these conditions may not be needed for the conflict.")

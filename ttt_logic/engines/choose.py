@@ -4,6 +4,7 @@ from functools import cached_property, partial
 from typing import Literal
 
 from ttt_logic.engines.bdd import BddEngine
+from ttt_logic.engines.chains import ChainEngine
 from ttt_logic.engines.enumerator import EnumeratorEngine
 from ttt_logic.engines.interface import Engine
 from ttt_logic.engines.prover import ProverEngine
@@ -12,12 +13,11 @@ from ttt_logic.game.rules import Game
 from ttt_logic.logic.expansion import pinned_cells
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.size import estimate_clauses
-from ttt_logic.logic.solver import PySatSolver, solver_named
+from ttt_logic.logic.solver import PySatSolver, SolverFactory, solver_named
 from ttt_logic.query import tree
 from ttt_logic.support import policy
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
-from ttt_logic.support.files import StrPath, require_writable
 
 ENGINES = ("auto", "sat", "z3", "bdd", "prover", "enumerator")
 Job = Literal["some", "all", "count", "prove"]
@@ -91,24 +91,18 @@ class Engines:
             plan.append("sat")
         return [*plan, "prover"]
 
+    def _by_sat(self, name: str, make_solver: SolverFactory) -> Engine:
+        """With `auto`, chains of threats are left to the hunt."""
+        whole = SatEngine(name, self.lowering, self.clock, make_solver)
+        return ChainEngine(whole, self.lowering, self.clock, make_solver) if self.asked == name else whole
+
     def _build(self, name: str) -> Engine:
         if name == "z3":
             from ttt_logic.logic.z3_solver import Z3Solver
 
-            return SatEngine(name, self.lowering, self.clock, Z3Solver)
+            return self._by_sat(name, Z3Solver)
         if name == "sat":
-            return SatEngine(name, self.lowering, self.clock, partial(PySatSolver, name=self.solver))
+            return self._by_sat(name, partial(PySatSolver, name=self.solver))
         if name == "bdd":
             return BddEngine(self.lowering, self.clock)
         return self.prover if name == "prover" else self.enumerator
-
-
-def engine_for_proof(engine: str, proof: StrPath | None) -> str:
-    if proof is None:
-        return engine
-    require_writable(proof)
-    if engine not in ("auto", "sat"):
-        raise InputError(
-            f"--proof writes a DRAT proof, which the {engine} engine cannot give; use --engine sat"
-        )
-    return "sat"

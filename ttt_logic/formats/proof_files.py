@@ -44,7 +44,7 @@ def certificate_fields(certificate: Certificate) -> dict[str, Any]:
 
 def parse_certificate(fields: Any, game: Game) -> Certificate:
     layout = str(Position.start(game)).split()[0]
-    facts = tuple(_parse_fact(text, game, layout) for text in field(fields, "facts", list))
+    facts = tuple(parse_fact(text, game, layout) for text in field(fields, "facts", list))
     symmetries = [_numbers(symmetry, "a symmetry") for symmetry in field(fields, "symmetries", list)]
     steps = fields.get("steps")
     if getattr(steps, "dtype", None) != "int32":
@@ -56,7 +56,7 @@ def parse_certificate(fields: Any, game: Game) -> Certificate:
     return Certificate(facts, steps, symmetries)
 
 
-def _parse_fact(text: Any, game: Game, layout: str) -> Fact:
+def parse_fact(text: Any, game: Game, layout: str) -> Fact:
     """Only canonical text is read, which is far quicker than reading boards as people write them."""
     found = _FACT.fullmatch(text) if type(text) is str else None
     if not found or found[1].translate(_BLANK) != layout or (game.shares_stones and "O" in found[1]):

@@ -12,6 +12,8 @@ from ttt_logic.game.position import Position
 from ttt_logic.hunt.abstraction import Abstraction
 from ttt_logic.hunt.goal import Assessor
 from ttt_logic.hunt.request import Request
+from ttt_logic.hunt.ruling_out import RulingOut
+from ttt_logic.logic.chains import chain_clauses
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.sat import Encoding, SatSearch
 from ttt_logic.logic.solver import SolverFactory
@@ -37,32 +39,54 @@ class CompleteSearch:
     ) -> None:
         self._lowering, self._judge, self._make_solver = lowering, judge, make_solver
         self._request, self._assessor, self._rng = request, assessor, rng
-        self.abstraction = Abstraction(lowering, judge, assessor.query, make_solver)
+        self._abstraction: Abstraction | None = None
         self.given: dict[Position, Position] = {}
         self.overhead, self._skipped = 0, 0
         self._whole: SatSearch | None = None
+        self._ruling_out: tuple[RulingOut, Iterator[Position | None]] | None = None
+        self._chain_credit = 0
         self._whole_size: int | None = None
         self._unsettled: deque[tuple[Position, int]] = deque()
 
-    def propose(self, near: Position | None) -> Position | None:
-        """A board that may match and has not been given. `None` leaves only `finish` to do."""
+    @property
+    def abstraction(self) -> Abstraction:
+        """Built when first needed, since many hunts end sooner."""
+        if self._abstraction is None:
+            self._abstraction = Abstraction(
+                self._lowering, self._judge, self._assessor.query, self._make_solver
+            )
+            for position in self.given.values():
+                self._abstraction.bar(position, self._request.distinct)
+        return self._abstraction
+
+    def catch_up(self) -> None:
+        """Count as given what the request has come to skip."""
         for position in self._request.skip[self._skipped :]:
             self.give(position)
         self._skipped = len(self._request.skip)
+
+    def propose(self, near: Position | None) -> Position | None:
+        """A board that may match and has not been given. `None` leaves only `finish` to do."""
+        self.catch_up()
         self.overhead += _WORK_PER_PROPOSAL
         return self.abstraction.propose(near, self._rng)
 
     def give(self, position: Position) -> Position:
         """Record a match, so that neither it nor, with `distinct`, an image of it comes again."""
         self.given[self._request.identity(position)] = position
-        self.abstraction.bar(position, self._request.distinct)
+        if self._abstraction:
+            self._abstraction.bar(position, self._request.distinct)
         if self._whole:
             self._whole.bar(position, self._request.distinct)
         return position
 
     def advance(self, work: int, spent: int, budget: int) -> Findings:
         """Search for about this much work, with `budget` for a board. `spent` is the hunt's work so far."""
-        self.abstraction.tighten()
+        if self._affords_chains(spent):
+            if (yield from self._chains(work)):
+                return True
+            work //= 4
+        self.abstraction.relaxation.tighten()
         if self._affords_whole_formula(spent):
             if (yield from self._whole_formula(work)):
                 return True
@@ -95,6 +119,36 @@ class CompleteSearch:
         if verdict is None:
             self._unsettled.append((position, 4 * budget))
         return self.give(position) if verdict and self._request.identity(position) not in self.given else None
+
+    def _affords_chains(self, spent: int) -> bool:
+        """Once the hunt has cost as much as the chains of its wins by threats would, they share the time."""
+        wins = self.abstraction.relaxation.chained_wins()
+        size = sum(chain_clauses(self._lowering.game, win) for win in wins)
+        if not self._ruling_out and 0 < size <= spent // _WORK_PER_CLAUSE:
+            request = self._request
+            search = RulingOut(
+                self._lowering, self._judge, self._make_solver, request.condition, request.seed
+            )
+            self._ruling_out = search, search.matches()
+        return self._ruling_out is not None
+
+    def _chains(self, work: int) -> Findings:
+        """A step may cost more than the work given, so the excess is owed by the next turns."""
+        assert self._ruling_out is not None
+        search, matches = self._ruling_out
+        self._chain_credit += work
+        while self._chain_credit > 0:
+            before, own = self._work(), search.work
+            try:
+                position = next(matches)
+            except StopIteration:
+                return True
+            self.overhead += search.work - own
+            self._chain_credit -= self._work() - before
+            self.catch_up()
+            is_new = position and self._request.identity(position) not in self.given
+            yield self.give(position) if position and is_new else None
+        return False
 
     def _affords_whole_formula(self, spent: int) -> bool:
         """Once the hunt has cost as much as the whole formula would, that formula shares the time."""

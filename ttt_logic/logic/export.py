@@ -1,5 +1,7 @@
 """A search as a file for other solvers."""
 
+from collections.abc import Iterable, Sequence
+
 from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS
@@ -9,6 +11,8 @@ from ttt_logic.logic.lowering import Lowered, Lowering
 from ttt_logic.logic.sat import Encoding
 from ttt_logic.logic.solver import PySatSolver
 from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import LimitError
+from ttt_logic.support.limits import MAX_DRAT_STEPS
 
 
 def dimacs(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> str:
@@ -35,12 +39,23 @@ def refutation(lowering: Lowering, query: Lowered, text: str, clock: Clock) -> t
     """The CNF of a query and CaDiCaL's DRAT proof that it is unsatisfiable; or else a match."""
     encoding = Encoding(lowering, clock)
     goal = encoding.encode(query)
-    solver = PySatSolver(encoding.circuit, clock, with_proof=True)
-    solver.add([goal])
-    if solver.solve([]):
-        return encoding.circuit.position_of(solver.model())
-    steps = solver.native.get_proof() or []
-    return _dimacs(encoding.circuit, goal, text, clock), "".join(f"{step}\n" for step in [*steps, "0"])
+    found = drat_proof(encoding.circuit, [[goal]], clock)
+    return found if isinstance(found, Position) else (_dimacs(encoding.circuit, goal, text, clock), found)
+
+
+def drat_proof(circuit: Circuit, clauses: Iterable[Sequence[int]], clock: Clock) -> str | Position:
+    """CaDiCaL's proof that the circuit and the clauses have no model; or else the position in one."""
+    solver = PySatSolver(circuit, clock, with_proof=True)
+    for clause in clauses:
+        solver.add(clause)
+    conflicts = max(100, min(5000, 100_000_000 // (circuit.size + 1)))  # short enough for the clock
+    for _ in range(MAX_DRAT_STEPS // conflicts):
+        if verdict := solver.solve([], conflicts):
+            return circuit.position_of(solver.model())
+        if verdict is False:
+            steps = [step for step in solver.native.get_proof() or [] if not step.startswith("d")]
+            return "".join(f"{step}\n" for step in [*steps, "0"])
+    raise LimitError(f"the proof would pass the limit of {MAX_DRAT_STEPS:,} DRAT steps")
 
 
 def _dimacs(circuit: Circuit, goal: int, text: str, clock: Clock) -> str:

@@ -48,6 +48,9 @@ class Solver(Protocol):
     def model(self) -> Sequence[int]:
         """At least the circuit's inputs, in order."""
 
+    def values(self, variables: Sequence[int]) -> list[bool]:
+        """In the last model."""
+
     def core(self) -> list[int]: ...
 
 
@@ -63,6 +66,11 @@ def solver_named(name: str | None) -> str:
         hint = suggestion(wanted, [*SOLVERS, *_ALIASES]) or f"; choose from {', '.join(SOLVERS)}"
         raise InputError(f"unknown solver {quoted(wanted)}{hint}")
     return wanted
+
+
+def slice_size(clauses: int) -> int:
+    """The conflicts that a solver gets through in a moment."""
+    return max(100, min(5000, 100_000_000 // (clauses + 1)))
 
 
 class PySatSolver:
@@ -102,7 +110,7 @@ class PySatSolver:
         """
         self._catch_up()
         self._load_gates()
-        size = max(100, min(5000, 100_000_000 // (self._circuit.size + self._added_literals // 10 + 1)))
+        size = slice_size(self._circuit.size + self._added_literals // 10)
 
         def one_slice() -> bool | None:
             self._idle.clear()
@@ -127,6 +135,10 @@ class PySatSolver:
     def model(self) -> Sequence[int]:
         model: list[int] = self.native.get_model()
         return model
+
+    def values(self, variables: Sequence[int]) -> list[bool]:
+        model = self.model()
+        return [model[variable - 1] > 0 for variable in variables]
 
     def core(self) -> list[int]:
         return list(self.native.get_core() or [])

@@ -49,6 +49,10 @@ class Z3Solver:
         model, inputs = self._native.model(), range(1, self._circuit.inputs + 1)
         return [n if z3.is_true(model.eval(self._term(n), model_completion=True)) else -n for n in inputs]
 
+    def values(self, variables: Sequence[int]) -> list[bool]:
+        model = self._native.model()
+        return [z3.is_true(model.eval(self._term(n), model_completion=True)) for n in variables]
+
     def core(self) -> list[int]:
         blamed = {term.get_id() for term in self._native.unsat_core()}
         return [literal for literal in self._assumed if self._term(literal).get_id() in blamed]

@@ -12,6 +12,7 @@ MAX_EXHAUSTIVE_CELLS = 16
 MAX_BDD_NODES = 1 << 24
 MAX_PROOF_NODES = 500_000
 MAX_PROOF_STEPS = 100_000_000
+MAX_LEMMAS, MAX_DRAT_STEPS = 20_000, 1_000_000  # in a proof that nothing matches
 ROUTINE_PROOF_STEPS = 50_000_000  # where a proof is made only to confirm an answer
 MAX_DEFENCE_BYTES = 1 << 30  # for its proofs, and again for its table
 MAX_SETS = 200_000

@@ -22,6 +22,8 @@ SYMBOLIC_CLAUSES = 500_000
 """Up to here SAT encodes a question once for all boards; beyond, it builds the one board in."""
 COUNTED_ONE_BY_ONE = 5000
 """Fewer scattered boards than this are counted sooner one by one than by splitting the formula."""
+BLOCK_CELLS = 7
+"""A SAT count splits on cells until this many are left, and propagates all their contents at once."""
 UNARY_WEIGHT = 16
 """Up to this weight a sum is a sorting network, which propagates best; beyond, it is added in binary."""
 SHUFFLED_CELLS = 12
@@ -66,3 +68,5 @@ WORK_BEFORE_SWEEPING = 30_000_000
 # Hunting.
 ANNEALED_CELLS = 25
 """From here chains of threats are deep enough to repay loading the compiled annealing."""
+WHOLE_PROOF_CLAUSES, LEMMA_WORK_PER_CLAUSE = 5_000_000, 300
+"""Up to this size a proof of "none" falls back on the whole formula, once lemmas have cost this much."""

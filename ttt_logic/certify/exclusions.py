@@ -1,0 +1,141 @@
+"""Proofs of format 2 about all positions: that none matches a query, or that none beats an optimum."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ttt_logic.certify.bundles import Claim, counted, flaw
+from ttt_logic.certify.lemma_proofs import (
+    Outcome,
+    Plan,
+    certificates_for,
+    check_fields,
+    claims_of,
+    plan_refutation,
+    refutation_fields,
+)
+from ttt_logic.certify.refutations import TRUST, refutation_document
+from ttt_logic.certify.report import ProofCheck
+from ttt_logic.engines.prover import ProverEngine
+from ttt_logic.formats.positions import parse_position
+from ttt_logic.formats.proof_files import Document, certificate_fields, field, parse_certificate, write_proof
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game
+from ttt_logic.game.spec import parse_game
+from ttt_logic.query import tree
+from ttt_logic.query.parser import parse_condition, parse_measure
+from ttt_logic.query.printer import show
+from ttt_logic.query.rewrite import compared, conjoin
+from ttt_logic.query.source import Source
+from ttt_logic.reference.bundle import Bundle
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, quoted, why_no_proof
+from ttt_logic.support.files import StrPath
+from ttt_logic.support.progress import STATUS
+
+
+class Optimum(NamedTuple):
+    """Each objective, such as "minimize stones", breaks the ties of those before it."""
+
+    position: Position
+    objectives: Sequence[str]
+    values: Sequence[int]
+
+
+class _Statement(NamedTuple):
+    """What a file says: in words; what holds of its position, if it has one; and what nothing matches."""
+
+    game: Game
+    text: str
+    claim: Claim
+    impossible: list[tree.Condition]
+
+
+def write_exclusion(
+    path: StrPath, prover: ProverEngine, condition: tree.Condition, optimum: Optimum | None = None
+) -> str | None:
+    """Write the proof of "none" or of the optimum, or say why it is missing."""
+    try:
+        with prover.judge.clock.timed("check"):
+            write_proof(path, _document(prover, condition, optimum))
+    except (OutOfTime, LimitError) as error:
+        return why_no_proof(error)
+    finally:
+        STATUS.info("")
+    return None
+
+
+def check_exclusion(document: Document, clock: Clock) -> ProofCheck:
+    game, text, claim, impossible = _statement(document)
+    refutations, bundle = field(document, "refutations", list), Bundle(game, clock)
+    certificates = [parse_certificate(fields, game) for fields in field(document, "certificates", list)]
+    if len(refutations) != len(impossible):
+        return ProofCheck(False, text, f"it needs {counted(len(impossible), 'refutation')}")
+    if reason := flaw(bundle, certificates, claim):
+        return ProofCheck(False, text, reason.replace("the claim", "the claim about its position"))
+    outcomes: list[Outcome] = []
+    for fields, condition in zip(refutations, impossible, strict=True):
+        outcomes.append(outcome := check_fields(fields, condition, bundle))
+        if outcome.flaw:
+            return ProofCheck(False, text, outcome.flaw)
+    facts = sum(len(certificate.facts) for certificate in certificates)
+    lemmas = sum(outcome.lemmas for outcome in outcomes)
+    reason = "it follows from the query's clauses" + f", {counted(lemmas, 'lemma')}" * bool(lemmas)
+    reason += f" and {counted(facts, 'checked fact')} about wins" * bool(facts)
+    if any(outcome.afresh for outcome in outcomes):
+        reason += "; the file was written for other clauses, so these were refuted afresh"
+    return ProofCheck(True, text, f"{reason}, and {TRUST}")
+
+
+def _document(prover: ProverEngine, condition: tree.Condition, optimum: Optimum | None) -> Document:
+    """The proof is of the text that is written, and is checked before it is."""
+    game, judge, clock = prover.lowering.game, prover.judge, prover.judge.clock
+    query = show(condition, game)
+    document: Document = {"format": 2, "kind": "none", "game": game.name, "first": game.first, "query": query}
+    if optimum:
+        document |= {"kind": "optimum", "objectives": list(optimum.objectives)}
+        document |= {"values": list(optimum.values), "position": str(optimum.position)}
+    try:
+        statement = _statement(document)
+    except InputError:
+        raise LimitError("the query is too long or too deeply nested to be read back") from None
+    claims, document["refutations"] = [statement.claim], []
+    for impossible in statement.impossible:
+        plan = plan_refutation(judge, prover.lowering, impossible)
+        if plan == Plan(whole=True) and not optimum:
+            return refutation_document(prover.lowering, impossible, clock)
+        found = plan if isinstance(plan, Position) else refutation_fields(game, impossible, plan, clock)
+        if isinstance(plan, Position) or isinstance(found, Position):
+            raise _bug(f"'{found}' matches '{show(impossible, game)}', though none was found")
+        document["refutations"].append(found)
+        claims += claims_of(impossible, plan.lemmas)
+    document["certificates"] = list(map(certificate_fields, certificates_for(judge, claims)))
+    if not (report := check_exclusion(document, clock)).valid:
+        raise _bug(f"the proof for '{query}' fails its check: {report.reason}")
+    return document
+
+
+def _statement(document: Document) -> _Statement:
+    game = parse_game(field(document, "game", str), field(document, "first", str))
+    condition = parse_condition(field(document, "query", str), game)
+    query, setting = show(condition, game), f"{game}{', with X first,' * (game.first == 'X')}"
+    if document["kind"] == "none":
+        return _Statement(game, f"no position of {setting} matches '{query}'", lambda _: True, [condition])
+    position = parse_position(field(document, "position", str), game.name, game.first)
+    objectives, values = field(document, "objectives", list), field(document, "values", list)
+    if not objectives or len(objectives) != len(values) or any(type(value) is not int for value in values):
+        raise InputError("an optimum needs objectives, and a whole number in 'values' for each")
+    better, best = [], []
+    for objective, value in zip(objectives, values, strict=True):
+        option, _, name = objective.partition(" ") if type(objective) is str else ("", "", "")
+        if option not in ("minimize", "maximize"):
+            raise InputError(f"{quoted(str(objective))} is not an objective such as 'minimize stones'")
+        number, is_least = parse_measure(Source(name, "an objective"), game), option == "minimize"
+        better.append(conjoin(condition, compared(number, "<" if is_least else ">", value)))
+        condition = conjoin(condition, compared(number, "=", value))
+        best.append(f"the {'least' if is_least else 'greatest'} {show(number, game)}, which is {value}")
+    text = f"of the positions of {setting} that match '{query}', '{position}' has {', and then '.join(best)}"
+    return _Statement(game, text, lambda bundle: bundle.holds(condition, position), better)
+
+
+def _bug(what: str) -> Disagreement:
+    return Disagreement(f"{what}. This is a bug in ttt_logic.")

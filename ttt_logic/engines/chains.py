@@ -1,0 +1,66 @@
+"""PySAT or z3 where a win by threats is too deep for the whole formula: the chain's moves are variables."""
+
+from collections.abc import Iterator
+
+from ttt_logic.engines.interface import Engine
+from ttt_logic.game.position import Position
+from ttt_logic.hunt.request import Request
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.logic.sat import Encoding
+from ttt_logic.logic.solver import SolverFactory
+from ttt_logic.prover.judge import Judge
+from ttt_logic.query import tree
+from ttt_logic.support import policy
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.limits import MAX_CLAUSES
+
+
+class ChainEngine(Engine):
+    """Every other job goes to `whole`, the same solver with the whole formula."""
+
+    def __init__(self, whole: Engine, lowering: Lowering, clock: Clock, make_solver: SolverFactory) -> None:
+        self.name, self._whole = whole.name, whole
+        self._lowering, self._clock, self._make_solver = lowering, clock, make_solver
+        self._judge = Judge(lowering.core, clock)
+
+    def prepare(self, condition: tree.Condition) -> None:
+        if not self._needs_chains(condition, every=False):
+            self._whole.prepare(condition)
+
+    def matches(self, request: Request) -> Iterator[Position | None]:
+        needs_chains = self._needs_chains(request.condition, request.every)
+        return self._by_chains(request) if needs_chains else self._whole.matches(request)
+
+    def holds(self, condition: tree.Condition, position: Position) -> bool:
+        return self._whole.holds(condition, position)
+
+    def count(self, condition: tree.Condition, distinct: bool) -> int:
+        if self._needs_chains(condition, every=True):
+            return super().count(condition, distinct)
+        return self._whole.count(condition, distinct)
+
+    def _by_chains(self, request: Request) -> Iterator[Position | None]:
+        from ttt_logic.hunt.ruling_out import RulingOut
+
+        search = RulingOut(self._lowering, self._judge, self._make_solver, request.condition, request.seed)
+        given: set[Position] = set()
+        skipped = 0
+        for position in search.matches():
+            given.update(map(request.identity, request.skip[skipped:]))
+            skipped = len(request.skip)
+            if position is None:
+                yield None
+            elif (identity := request.identity(position)) not in given:
+                given.add(identity)
+                yield position
+
+    def _needs_chains(self, condition: tree.Condition, every: bool) -> bool:
+        """To list or count `every` match, the whole formula is worth building for as long as it fits."""
+        lowering, limit = self._lowering, MAX_CLAUSES if every else policy.QUICK_CLAUSES
+        if lowering.game.cells <= policy.SMALL_CELLS or not any(map(_is_by_threats, tree.walk(condition))):
+            return False
+        return Encoding(lowering, self._clock).size(lowering.lower(condition), limit) > limit
+
+
+def _is_by_threats(node: object) -> bool:
+    return isinstance(node, tree.Wins) and node.by_threats

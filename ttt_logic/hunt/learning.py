@@ -1,0 +1,86 @@
+"""From the prover's verdict on one board to a lemma about many."""
+
+from random import Random
+
+from ttt_logic.formats.certificates import Fact
+from ttt_logic.formats.lemmas import ForcingLine
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Player, other
+from ttt_logic.logic.core import Win
+from ttt_logic.logic.lowering import Lowering
+from ttt_logic.prover.judge import Judge
+
+_WORK_TO_WIDEN, _MOST_UNKNOWNS = 300_000, 6
+
+
+class Learner:
+    def __init__(self, lowering: Lowering, judge: Judge, rng: Random) -> None:
+        self._lowering, self._judge, self._rng = lowering, judge, rng
+
+    def correction(self, position: Position, believed: dict[Win, bool]) -> Fact | ForcingLine | None:
+        """A lemma that refutes one of the solver's beliefs about this board's wins, if one comes cheaply."""
+        game = position.game
+        if position.is_over:
+            return None
+        for win in sorted(believed, key=lambda win: (believed[win], win.moves)):
+            verdict = self._wins(win, position) if win.turn == position.turn else None
+            if verdict is None or verdict == believed[win]:
+                continue
+            if verdict and game.completing_wins and (line := self._forcing_line(win, position)):
+                return line
+            if game.stones_never_hurt:
+                extreme = self._push(position, win, verdict)
+                return Fact(extreme, win.player, win.moves, win.by_threats, verdict)
+        return None
+
+    def _forcing_line(self, win: Win, position: Position) -> ForcingLine | None:
+        """A fastest win by threats. As a lemma it holds whatever stands where it does not interfere."""
+        player, moves = win.player, []
+
+        def wins(position: Position, depth: int) -> bool | None:
+            return self._wins(Win(player, position.turn, depth, True), position)
+
+        depth = win.moves
+        if not wins(position, depth):
+            return None
+        while wins(position, depth - 1):
+            depth -= 1
+        while not (threats := position.threats(player)) or position.turn != player:
+            if position.turn == player:
+                depth -= 1
+                tries = self._threatening(position)
+                threats = [next((cell for cell in tries if wins(position.after(cell), depth)), -1)]
+                if threats == [-1]:
+                    return None
+            moves.append(threats[0])
+            position = position.after(threats[0])
+        return ForcingLine(player, win.turn, tuple(moves))
+
+    def _threatening(self, position: Position) -> list[int]:
+        lacking, free = ~position.stones(position.turn), position.free
+        gaps = {own & lacking for own, _ in position.game.goals[position.turn]}
+        return sorted(
+            {cell for gap in gaps if gap.bit_count() == 2 and gap & free == gap for cell in cells_of(gap)}
+        )
+
+    def _push(self, position: Position, win: Win, verdict: bool) -> Position:
+        """As bad a board for the verdict as still has it. That pays only where `stones_never_hurt`."""
+        gains, unknowns = other(win.player) if verdict else win.player, 0
+        cells = self._rng.sample(range(position.game.cells), position.game.cells)
+        steps: list[tuple[int, Player | None]] = [
+            (cell, None) for cell in cells if position[cell] == other(gains)
+        ]
+        for cell, content in steps + [(cell, gains) for cell in cells]:
+            if unknowns < _MOST_UNKNOWNS and (content is None or position[cell] is None):
+                changed = position.with_cell(cell, content)
+                stones = changed.stones(gains)
+                if all(own & stones != own for own, _ in position.game.goals_through[gains][cell]):
+                    found = self._wins(win, changed)
+                    position, unknowns = changed if found is verdict else position, unknowns + (found is None)
+        return position
+
+    def _wins(self, win: Win, position: Position) -> bool | None:
+        self._judge.allow(_WORK_TO_WIDEN)
+        rule = self._lowering.rules.wins(win.player, win.turn, win.moves, win.by_threats)
+        return self._judge.value(rule, self._lowering.core.board(position))
