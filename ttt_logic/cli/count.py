@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import ttt_logic
-from ttt_logic.cli.options import argument_text, solving_options, ttt, with_game
+from ttt_logic.cli.options import argument_text, solving_options, sweeping_options, ttt, with_game
 from ttt_logic.cli.reports import show_summary
 from ttt_logic.cli.terminal import note, progress, show, show_json
 
@@ -14,6 +14,7 @@ from ttt_logic.cli.terminal import note, progress, show, show_json
 @click.option(
     "--by", metavar="NUMBER", help="Give a count for each value of this, such as keys or 'depth(O)'."
 )
+@sweeping_options
 @solving_options
 def count(condition: str, by: str | None, as_json: bool, **options: Any) -> int:
     """Count exactly the positions where CONDITION holds.
@@ -22,9 +23,10 @@ def count(condition: str, by: str | None, as_json: bool, **options: Any) -> int:
     Examples:
       ttt count reachable --distinct
       ttt count 'impossible and turn = O' --by 'depth(O)'
+      ttt count 'stones = 4 and O wins by threats in 5' --game 7x7k4 --jobs 2 --resume four.json
     """
     query, last = argument_text(condition), None
-    fields = ["count", "engine", "checked_by", *["by"] * bool(by)]
+    fields = ["count", "engine", "checked_by", "sampled", *["by"] * bool(by)]
     with progress():
         for last in (
             [ttt_logic.count(query, **with_game(options))]

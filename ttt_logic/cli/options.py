@@ -25,7 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _NOT_AN_OPTION = re.compile(r"-[-_./xo0\s]{3,}|-(?!-[a-z-]+=|o)(?s:.*[\s<>=].*)", re.IGNORECASE)
 _SHIELD = "\0"
-_OUTPUTS = ("output", "proof")
+_OUTPUTS = ("output", "proof", "resume")
 _NEVER_READ = (*_OUTPUTS, "caption", "title")
 OPTIONS_IN_ORDER = "ttt_logic.options"
 _LONGEST_ARGUMENT = 4 << 20
@@ -146,6 +146,15 @@ _SHARED: dict[str, Callable[[Any], Any]] = {
     "timeout": click.option(
         "--timeout", type=float, metavar="SECONDS", help="Give up after this long, and exit 3."
     ),
+    "jobs": click.option(
+        "--jobs", type=int, default=1, metavar="N", help="Share the work among N processes."
+    ),
+    "cluster": click.option("--cluster", metavar="ADDRESS", help="Run the jobs on this Dask scheduler."),
+    "resume": click.option(
+        "--resume",
+        metavar="FILE",
+        help="Keep a sweep's progress in FILE. If the run is stopped, the same command goes on from there.",
+    ),
     "json": click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line."),
 }
 
@@ -155,6 +164,7 @@ def shared_options(*names: str) -> Callable[[F], F]:
 
 
 solving_options = shared_options("game", "first", "engine", "solver", "check", "timeout", "json")
+sweeping_options = shared_options("jobs", "cluster", "resume")
 
 
 def standard_input() -> BinaryIO:

@@ -1,23 +1,37 @@
 """`count`: how many positions match, in all or for each value of a number."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from ttt_logic.certify.recount import Recounter
+from ttt_logic.certify.sampling import confirm_sample
 from ttt_logic.engines.choose import Engines
+from ttt_logic.engines.interface import Engine
 from ttt_logic.engines.parsing import parse_in_time
+from ttt_logic.finding.counting import swept
 from ttt_logic.finding.objective import Measure
+from ttt_logic.finding.workers import Pool
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
 from ttt_logic.hunt.request import Request
 from ttt_logic.query import tree
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
+from ttt_logic.support.errors import LimitError
+from ttt_logic.support.files import StrPath, require_writable
+from ttt_logic.support.policy import QUICK_SWEEP, SMALL_CELLS
+from ttt_logic.sweep.plan import Plan, Question
+from ttt_logic.sweep.tally import Tally
 
 
 @dataclass(frozen=True)
 class Count:
-    """`by` is the value of the number that the positions were grouped by."""
+    """`by` is the value of the number that the positions were grouped by.
+
+    `checked_by` is what confirmed the count itself. Where nothing could, `sampled` is the number of random
+    boards, matches and others, whose verdicts were confirmed.
+    """
 
     count: int
     engine: str
@@ -25,6 +39,7 @@ class Count:
     by: int | None = None
     timing: Timing = field(default_factory=Timing, repr=False, compare=False)
     notes: list[str] = field(default_factory=list, repr=False, compare=False)
+    sampled: int = field(default=0, repr=False, compare=False)
 
 
 @typed
@@ -38,8 +53,14 @@ def count(
     solver: str | None = None,
     timeout: float | None = None,
     check: bool = True,
+    jobs: int = 1,
+    cluster: str | None = None,
+    resume: StrPath | None = None,
 ) -> Count:
     """Count the positions where the condition holds, exactly, or raise `OutOfTime`.
+
+    A sweep shares its cubes among `jobs` processes or a Dask `cluster`. It keeps its progress in the file
+    `resume`, and goes on from what it finds there.
 
     >>> count("reachable", distinct=True)
     Count(count=765, engine='bdd', checked_by=('enumerator',), by=None)
@@ -47,11 +68,14 @@ def count(
     clock = Clock(timeout)
     engines = Engines(parse_game(game, first), clock, engine, solver)
     query = parse_in_time(condition, engines.lowering, clock)
+    pool = Pool(jobs, cluster)
     with clock.timed("search"):
-        chosen = engines.for_job("count", query)
-        total = chosen.count(query, distinct)
-        checked_by = Recounter(engines, chosen.name, check).count(query, distinct, total)
-    return Count(total, chosen.name, checked_by, None, clock.timing, engines.notes)
+        chosen, plan = _choose(engines, Question(query, distinct), query, pool, resume)
+        tally = plan and swept(engines, plan, pool, resume)
+        total = tally.counts[0] if tally else chosen.count(query, distinct)
+    checked_by = Recounter(engines, chosen.name, check).count(query, distinct, total)
+    sampled = _sample(engines, plan, tally) if plan and tally and check and not checked_by else 0
+    return Count(total, chosen.name, checked_by, None, clock.timing, engines.notes, sampled)
 
 
 @typed
@@ -66,6 +90,9 @@ def count_by(
     solver: str | None = None,
     timeout: float | None = None,
     check: bool = True,
+    jobs: int = 1,
+    cluster: str | None = None,
+    resume: StrPath | None = None,
 ) -> Iterator[Count]:
     """A count for each value of the number `by` that occurs, rising.
 
@@ -75,18 +102,85 @@ def count_by(
     clock = Clock(timeout)
     engines = Engines(parse_game(game, first), clock, engine, solver)
     query = parse_in_time(condition, engines.lowering, clock)
-    return _groups(engines, query, Measure.parse(engines.game, "by", by), distinct, check)
+    measure = Measure.parse(engines.game, "by", by)
+    return _groups(engines, query, measure, distinct, check, Pool(jobs, cluster), resume)
+
+
+def _choose(
+    engines: Engines, question: Question, hardest: tree.Condition, pool: Pool, resume: StrPath | None
+) -> tuple[Engine, Plan | None]:
+    """The engine, and its sweep if it is the prover and the static part is small enough."""
+    game, plan = engines.game, cache(lambda: engines.prover.plan(question))
+    if resume is not None:
+        require_writable(resume)
+    if engines.asked == "auto":
+        looks_ahead = any(formula.effort for formula in engines.lowering.lower(hardest).values())
+        suits = looks_ahead and game.cells > SMALL_CELLS and not game.shares_stones
+        sweep = plan() if suits or resume is not None else None
+        if sweep and (sweep.classes <= QUICK_SWEEP or pool.is_wanted or resume is not None):
+            return engines.prover, sweep
+    chosen = engines.for_job("count", hardest)
+    sweep = plan() if chosen is engines.prover else None
+    if not sweep:
+        is_too_large = chosen is engines.prover or (engines.asked == "auto" and resume is not None)
+        cause = (
+            "the query's counts and fixed cells allow too many boards for one"
+            if is_too_large
+            else "only the prover engine sweeps"
+        )
+        if resume is not None:
+            raise LimitError(f"only a sweep can be resumed, and {cause}")
+        if pool.is_wanted:
+            engines.notes.append(f"This count runs as one job: only a sweep is shared, and {cause}.")
+    return chosen, sweep
+
+
+def _sample(engines: Engines, plan: Plan, tally: Tally) -> int:
+    if not plan.boards:
+        return 0
+    with engines.clock.timed("check"):
+        sample = confirm_sample(engines, plan, tally)
+    engines.notes.append(sample.note)
+    return sample.size
 
 
 def _groups(
-    engines: Engines, query: tree.Condition, measure: Measure, distinct: bool, check: bool
+    engines: Engines,
+    query: tree.Condition,
+    measure: Measure,
+    distinct: bool,
+    check: bool,
+    pool: Pool,
+    resume: StrPath | None,
 ) -> Iterator[Count]:
-    clock = engines.clock
+    clock, question = engines.clock, Question(measure.defined(query), distinct, measure.number)
     with clock.timed("search"):
-        engine = engines.for_job("count", measure.hardest(query))
+        engine, plan = _choose(engines, question, measure.hardest(query), pool, resume)
+        tally = plan and swept(engines, plan, pool, resume)
     recounter = Recounter(engines, engine.name, check)
-    expected = recounter.groups(measure.defined(query), measure.number, distinct)
+    expected = recounter.groups(question.condition, measure.number, distinct)
     checked_by = () if expected is None else ("enumerator",)
+    sampled = _sample(engines, plan, tally) if plan and tally and check and not checked_by else 0
+    totals: Iterable[tuple[range, int]]
+    if tally:
+        totals = [
+            (range(one, one + 1), tally.counts[one]) for one in sorted({*tally.counts, *(expected or ())})
+        ]
+    else:
+        totals = _value_by_value(engine, query, measure, distinct, clock)
+    for values, total in totals:
+        for value in {values[0], *(value for value in expected or () if value in values)}:
+            if expected is not None and expected[value] != total:
+                raise recounter.miscount(measure.equal(query, value), distinct)
+        if total:
+            with clock.paused():
+                yield Count(total, engine.name, checked_by, values[0], clock.timing, engines.notes, sampled)
+
+
+def _value_by_value(
+    engine: Engine, query: tree.Condition, measure: Measure, distinct: bool, clock: Clock
+) -> Iterator[tuple[range, int]]:
+    """Each value with its count, and each stretch of values that do not occur with 0."""
     pending = [measure.values]
     while pending:
         values, total = pending.pop(), 0
@@ -98,9 +192,4 @@ def _groups(
                 middle = max(1, len(values) // 16)
                 pending += [values[middle:], values[:middle]]
                 continue
-        for value in values:
-            if expected is not None and expected[value] != total:
-                raise recounter.miscount(measure.equal(query, value), distinct)
-        if total:
-            with clock.paused():
-                yield Count(total, engine.name, checked_by, values[0], clock.timing, engines.notes)
+        yield values, total

@@ -1,8 +1,10 @@
-"""Game-tree search on one position, and a hunt over positions that it judges."""
+"""Game-tree search on one position, and a hunt and a sweep over positions that it judges."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ttt_logic.engines.interface import Engine
+from ttt_logic.engines.sweeping import hunt_and_sweep
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.request import Request
 from ttt_logic.logic.lowering import Lowering
@@ -12,6 +14,10 @@ from ttt_logic.prover.judge import Judge
 from ttt_logic.query import tree
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import OutOfTime
+from ttt_logic.sweep.plan import Plan, Question, plan_for
+
+if TYPE_CHECKING:
+    from ttt_logic.sweep.sweeper import Sweeper
 
 
 class ProverEngine(Engine):
@@ -23,7 +29,23 @@ class ProverEngine(Engine):
     def matches(self, request: Request) -> Iterator[Position | None]:
         from ttt_logic.hunt.search import Hunt
 
-        return Hunt(self.lowering, self.judge, self._make_solver, request).matches()
+        hunt = Hunt(self.lowering, self.judge, self._make_solver, request)
+        return hunt_and_sweep(hunt.matches(), hunt._work, self.lowering, self.judge.clock, request)
+
+    def count(self, condition: tree.Condition, distinct: bool) -> int:
+        if (plan := self.plan(Question(condition, distinct))) is None:
+            return super().count(condition, distinct)
+        return sum(tally.counts[0] for _, tally in self.sweeper(plan).tallies(range(plan.cubes)))
+
+    def plan(self, question: Question) -> Plan | None:
+        """A sweep, if the static part is small enough for one."""
+        return plan_for(self.lowering, question, self.judge.clock)
+
+    def sweeper(self, plan: Plan) -> "Sweeper":
+        with self.judge.clock.paused():
+            from ttt_logic.sweep.sweeper import Sweeper
+
+        return Sweeper(self.lowering, self.judge, plan)
 
     def holds(self, condition: tree.Condition, position: Position) -> bool:
         return self.judge.holds(self.lowering.lower_for(condition, position.turn), position)

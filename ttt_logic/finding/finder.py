@@ -1,17 +1,24 @@
 """Where a search gets its matches: from an engine or from workers, and then through the caller's test."""
 
 from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from ttt_logic.certify.recount import Recounter
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.interface import Engine
+from ttt_logic.finding.checkpoint import Bookmark, Checkpoint, how_to_go_on
 from ttt_logic.finding.finishing import Find, Finisher
 from ttt_logic.finding.results import Result
 from ttt_logic.finding.workers import Assignment, Pool
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.request import Request
 from ttt_logic.query import tree
+from ttt_logic.support.errors import InputError, OutOfTime
+from ttt_logic.support.files import StrPath
+from ttt_logic.sweep.plan import Question
+from ttt_logic.sweep.share import Share
 
 
 class Finder:
@@ -28,6 +35,8 @@ class Finder:
         self._engines, self._engine, self.finisher, self.where = engines, engine, finisher, where
         self._pool = pool if pool.is_wanted and engine.name == "prover" else None
         self.passed_over: list[Position] = []
+        self.output: StrPath | None = None
+        """The result file, beside which a search for every match notes how far its sweep has come."""
         if pool.is_wanted and not self._pool:
             engines.notes.append(f"The {engine.name} engine runs as one job; --engine prover uses more.")
 
@@ -64,12 +73,56 @@ class Finder:
         return recounter.nothing_else(condition, listed, distinct and self.where is None)
 
     def _matches(self, request: Request, finished: bool) -> Iterator[Find]:
+        output, game = self.output, self._engines.game
+        if output is None or not request.every or self.where or Path(output).is_char_device():
+            yield from filter(None, self.steps(request, finished))
+            return
+        bookmark = Bookmark.beside(output, game, Question(request.condition, request.distinct), request.skip)
+        for find in self.steps(replace(request, share=bookmark.share), finished):
+            if find:
+                yield find  # it is in the file before this goes on
+                bookmark.add(find.result.position)
+            with suppress(InputError):  # without a bookmark, a later run only takes longer
+                bookmark.save()
+        bookmark.remove()
+
+    def steps(self, request: Request, finished: bool) -> Iterator[Find | None]:
+        """The matches, with `None` now and then."""
         engines, finisher = self._engines, self.finisher
         if not self._pool:
-            positions = filter(None, self._engine.matches(request))
-            return (Find(Result(position, finisher.query, self._engine.name)) for position in positions)
+            positions = self._engine.matches(request)
+            return (one and Find(Result(one, finisher.query, self._engine.name)) for one in positions)
         check, proofs = finisher.confirmer.checks, finisher.wants_proof
         assignment = Assignment(
             engines.game, engines.solver, check, finisher.query, request, finished, proofs
         )
         return self._pool.finds(assignment, engines.clock)
+
+
+def first_match(
+    engines: Engines, engine: Engine, condition: tree.Condition, pool: Pool, resume: StrPath | None
+) -> Position | None:
+    """One match, unconfirmed, or `None` if there is none. `resume` is a checkpoint for the sweep."""
+    finder = Finder(engines, engine, Finisher(engines, engine.name, "", check=False), pool, None)
+    with ExitStack() as stack:
+        stack.callback(pool.close)
+        bookmark = None
+        if resume is not None and engine.name != "prover":
+            engines.notes.append(f"The {engine.name} engine cannot be resumed; --engine prover can.")
+        elif resume is not None:
+            checkpoint = Checkpoint(resume, "prove", engines.game, Question(condition))
+            bookmark = Bookmark(checkpoint, checkpoint.hold(stack), [])
+        share = bookmark.share if bookmark else Share()
+        try:
+            for find in finder.steps(Request(condition, share=share), finished=False):
+                if find:
+                    return find.result.position
+                if bookmark:
+                    bookmark.save()
+        except OutOfTime:
+            if share.cubes:
+                engines.notes.append(f"{how_to_go_on(share.reached, share.cubes, resume is not None)}.")
+            if bookmark:
+                bookmark.save(at_once=True)
+            raise
+    return None

@@ -7,7 +7,6 @@ import sys
 import threading
 from typing import Any
 
-from ttt_logic.finding.workers import advance
 from ttt_logic.support.limits import allow_deep_recursion
 
 
@@ -28,7 +27,8 @@ def serve() -> None:
     while True:
         answer: object
         try:
-            answer = advance(*calls.get())
+            function, *arguments = calls.get()
+            answer = function(*arguments)
         except Exception as error:
             answer = error
         try:

@@ -1,7 +1,7 @@
 """Several hunts at once, each with its own seed, in local processes or on a Dask cluster.
 
 A worker is a blocking call of `advance`, which runs its hunt for a moment and reports. Any one hunt is
-complete, so the search is over as soon as one of them ends.
+complete, so the search is over as soon as one of them ends, or all have swept their shares of the cubes.
 """
 
 import pickle
@@ -15,7 +15,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from ttt_logic.engines.choose import Engines
 from ttt_logic.finding.finishing import Find, Finisher
@@ -26,7 +26,10 @@ from ttt_logic.hunt.request import Effort, Request
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, LimitError, OutOfTime, TttError
 from ttt_logic.support.limits import MAX_JOBS
+from ttt_logic.sweep.share import Share
+from ttt_logic.sweep.tally import Pace
 
+T = TypeVar("T")
 _SLICE_SECONDS, _POLL_SECONDS, _CONNECT_SECONDS = 0.25, 0.1, 5
 _ASSIGNMENTS_KEPT = 4
 _SECONDS_BETWEEN_POLLS, _EMPTY_POLLS = 1, 3
@@ -53,9 +56,11 @@ class Report:
     complete: bool = False
     effort: Effort = field(default_factory=Effort)
     check_seconds: float = 0.0
+    share: Share = field(default_factory=Share)
 
 
-Worker = Callable[[Assignment, int, list[Position], float], Report]
+Worker = Callable[..., Any]
+"""It calls its first argument with the rest, elsewhere."""
 _hunts: dict[str, dict[int, "_Hunter"]] = {}
 """By assignment, the least recently used first, and then by stream: one process may serve many."""
 _hunts_lock = threading.Lock()
@@ -79,7 +84,9 @@ class _Hunter:
         self._assignment, request = assignment, assignment.request
         self._clock = Clock()
         engines = Engines(assignment.game, self._clock, "prover", assignment.solver)
-        self._request = replace(request, seed=request.seed * MAX_JOBS + stream, skip=list(request.skip))
+        self._share = replace(request.share or Share(), job=stream)
+        seed = request.seed * MAX_JOBS + stream
+        self._request = replace(request, seed=seed, skip=list(request.skip), share=self._share)
         self._finisher = Finisher(
             engines, "prover", assignment.query, assignment.check, assignment.wants_proofs
         )
@@ -99,7 +106,7 @@ class _Hunter:
                     break
             else:
                 report.complete = True
-        report.check_seconds = clock.timing.check
+        report.check_seconds, report.share = clock.timing.check, replace(self._share)
         return report
 
 
@@ -114,28 +121,40 @@ class Pool:
         self._resources = ExitStack()
         self._workers: list[tuple[ThreadPoolExecutor, Worker]] = []
 
-    def finds(self, assignment: Assignment, clock: Clock) -> Iterator[Find]:
+    @property
+    def size(self) -> int:
+        """Asking starts the workers."""
         self._workers = self._workers or [(self._thread(), worker) for worker in self._start()]
-        request = assignment.request
+        return len(self._workers)
+
+    def submit(self, stream: int, function: Callable[..., T], *arguments: object) -> Future[T]:
+        thread, worker = self._workers[stream]
+        return thread.submit(worker, function, *arguments)
+
+    def finds(self, assignment: Assignment, clock: Clock) -> Iterator[Find | None]:
+        """`None` comes when the request's share has been brought up to date."""
+        request, streams = assignment.request, self.size
+        whole = request.share or Share()
+        shares, pace = [replace(whole, jobs=streams)] * streams, None
+        assignment = replace(assignment, request=replace(request, share=shares[0]))
         identity = request.identity
         known = set(map(identity, request.skip))
-        news: list[list[Position]] = [[] for _ in self._workers]
+        news: list[list[Position]] = [[] for _ in range(streams)]
         running: dict[Future[Report], int] = {}
 
         def send(stream: int) -> None:
-            thread, worker = self._workers[stream]
-            running[thread.submit(worker, assignment, stream, news[stream], clock.remaining)] = stream
+            running[self.submit(stream, advance, assignment, stream, news[stream], clock.remaining)] = stream
             news[stream] = []
 
-        for stream in range(len(self._workers)):
+        for stream in range(streams):
             send(stream)
-        while True:
+        while not all(share.is_done for share in shares):
             clock.check()
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 stream, report = running.pop(future), future.result()
                 request.effort.boards += report.effort.boards
                 request.effort.deepest = max(request.effort.deepest, report.effort.deepest)
-                clock.timing.check += report.check_seconds / len(self._workers)
+                clock.timing.check += report.check_seconds / streams
                 if report.complete:
                     return
                 send(stream)
@@ -144,6 +163,15 @@ class Pool:
                     for others in news[:stream] + news[stream + 1 :]:
                         others.append(position)
                     yield report.find
+                shares[stream] = report.share
+            if shares[0].layout and len({share.layout for share in shares}) == 1:
+                whole.layout, whole.cubes = shares[0].layout, shares[0].cubes
+                whole.reached = min(share.reached for share in shares)
+                pace = pace or Pace(whole.cubes, whole.reached)
+                pace.report(whole.reached)
+                yield None
+            elif all(share.is_done for share in shares):
+                raise InputError("the workers run different releases of ttt_logic")
 
     def close(self) -> None:
         self._resources.close()
@@ -175,11 +203,11 @@ class Pool:
             process.wait()
             process.stdout.close()
 
-        def call(*arguments: object) -> Report:
+        def call(*arguments: object) -> object:
             try:
                 pickle.dump(arguments, process.stdin)
                 process.stdin.flush()
-                answer: Report | Exception = pickle.load(process.stdout)
+                answer: object = pickle.load(process.stdout)
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
                 raise OutOfTime("a worker process was stopped from outside, so the rest is unknown") from None
             if isinstance(answer, Exception):
@@ -206,11 +234,9 @@ class Pool:
         if not (places := sorted(client.nthreads())):
             raise InputError(f"the Dask cluster at {address} has no workers")
 
-        def call(place: str, *arguments: object) -> Report:
+        def call(place: str, *arguments: object) -> object:
             try:
-                task = client.submit(
-                    advance, *arguments, workers=[place], allow_other_workers=True, pure=False
-                )
+                task = client.submit(*arguments, workers=[place], allow_other_workers=True, pure=False)
                 return _report_of(task, client)
             except TttError:
                 raise
@@ -221,13 +247,12 @@ class Pool:
         return [partial(call, places[stream % len(places)]) for stream in range(streams)]
 
 
-def _report_of(task: Any, client: Any) -> Report:
+def _report_of(task: Any, client: Any) -> object:
     """Dask would wait for ever for a worker. One that is only restarting has a few seconds to come back."""
     empty_polls = 0
     while empty_polls < _EMPTY_POLLS:
         with suppress(TimeoutError):
-            report: Report = task.result(timeout=_SECONDS_BETWEEN_POLLS)
-            return report
+            return task.result(timeout=_SECONDS_BETWEEN_POLLS)
         if task.status == "error":
             raise task.exception()
         empty_polls = 0 if client.nthreads() else empty_polls + 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.query import tree
+from ttt_logic.sweep.share import Share
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Request:
     skip: list[Position] = field(default_factory=list)
     near: Position | None = None
     effort: Effort = field(default_factory=Effort)
+    share: Share | None = None
 
     def identity(self, position: Position) -> Position:
         """What two matches share if they count as one."""

@@ -10,7 +10,7 @@ from ttt_logic.support.policy import SWEPT_SYMMETRIES
 _NAME_NO_CELL = (
     *(tree.Truth, tree.Not, tree.And, tree.Or, tree.Implies, tree.Iff, tree.Compare, tree.Word, tree.Turn),
     *(tree.Line, tree.Wins, tree.Definite, tree.Passed, tree.Theme, tree.Constant, tree.Sum, tree.Threats),
-    *(tree.WinningMoves, tree.Moves, tree.Grade, tree.Depth),
+    *(tree.WinningMoves, tree.Moves, tree.Grade, tree.Depth, tree.Swapped, tree.Product),
 )
 
 
@@ -27,12 +27,11 @@ def symmetries_keeping(game: Game, roots: Iterable[tree.Condition | tree.Number]
 def _named(node: tree.Condition | tree.Number, game: Game) -> list[frozenset[int]]:
     """A word that is not listed here is taken to name every cell, which costs only time."""
     match node:
-        case tree.Holds(int(cell)) | tree.Key(int(cell)) | tree.After(int(cell)):
-            return [frozenset([cell])]
-        case tree.Stones(region=None) | tree.Keys(region=None):
-            return []
-        case tree.Stones(region=tree.Region(cells)) | tree.Keys(region=tree.Region(cells)):
-            return [frozenset(cells)]
+        case tree.Holds(cell) | tree.Key(cell) | tree.After(cell) | tree.With(cell):
+            # A name ranges over the region of its `cells`, which the symmetry keeps.
+            return [] if isinstance(cell, str) else [frozenset([cell])]
+        case tree.Stones() | tree.Keys() | tree.Cells() if not isinstance(node.region, tree.OpenRegion):
+            return [frozenset(node.region.cells)] if node.region else []
         case tree.Matches(marks):
             return [frozenset(at for at, mark in enumerate(marks) if mark == want) for want in "OX."]
         case tree.Contains(layers) if len(layers) == 1 or not game.shares_stones:

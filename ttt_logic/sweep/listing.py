@@ -31,16 +31,13 @@ class Listing:
         """How many of the cubes have been walked."""
 
     @property
-    def share_done(self) -> float:
-        return self.done / len(self._cubes) if self._cubes else 1.0
-
-    @property
     def owes_nothing(self) -> bool:
         """Every match in the cubes that are done has been given."""
         return not self._held and not self._unsettled
 
     def matches(self) -> Iterator[Position | None]:
-        sweeper, step, pace = self._sweeper, 1, Pace(len(self._cubes))
+        sweeper, step, first = self._sweeper, 1, self._cubes.start
+        pace = Pace(sweeper.plan.cubes, first)
         while cubes := self._cubes[self.done : self.done + step]:
             work, began = 0, sweeper.work
             for batch in sweeper.batches(cubes):
@@ -56,7 +53,7 @@ class Listing:
                 work += self._retry(*self._unsettled.pop())
                 yield from self._release(self._every)
             self.done, step = self.done + len(cubes), next_step(len(cubes), work)
-            pace.report(self.done)
+            pace.report(cubes[-1] + 1)
             yield None
         yield from self._release(everything=True)
         while self._unsettled:

@@ -1,7 +1,9 @@
 """What a sweep will do: the boards to try, the symmetries to use, and the cubes that it is cut into."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import gcd
 
 from ttt_logic.game.rules import PLAYERS, Player
@@ -54,6 +56,13 @@ class Plan:
     def classes(self) -> int:
         """About how many boards are tried."""
         return self.boards // len(self.group)
+
+    @cached_property
+    def layout(self) -> str:
+        """Two plans for one question number their cubes alike if this is the same."""
+        automata = [(part.turn, part.automaton.root, part.automaton.children) for part in self.parts]
+        shape = automata, len(self.group), self.cubes, self._stride
+        return hashlib.sha256(repr(shape).encode()).hexdigest()[:16]
 
     def ranks(self, cube: int) -> range:
         """Cubes with near numbers lie far apart, so that the first ones are a fair sample of the work."""

@@ -1,7 +1,7 @@
 """Sweeping cubes: walk them, judge the boards in batches, and count or list the matches."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -18,7 +18,7 @@ from ttt_logic.query import tree
 from ttt_logic.query.rewrite import compared, conjoin, conjuncts, value_range
 from ttt_logic.sweep.batch import MAYBE, NO, YES, BatchJudge
 from ttt_logic.sweep.plan import Part, Plan
-from ttt_logic.sweep.tally import Tally
+from ttt_logic.sweep.tally import Tally, next_step
 from ttt_logic.sweep.walk import Walk
 
 _BATCH = 8192
@@ -83,7 +83,14 @@ class Sweeper:
         found.counts, found.work = Counter(+found.counts), self.work - began
         return found
 
-    def skipped(self, ranks: Iterable[int]) -> Iterator[Position]:
+    def tallies(self, cubes: range) -> Iterator[tuple[range, Tally]]:
+        """The cubes in steps of a moment each, with their tallies."""
+        size = 1
+        while step := cubes[:size]:
+            yield step, (tally := self.tally(step))
+            cubes, size = cubes[size:], next_step(size, tally.work)
+
+    def skipped(self, ranks: Sequence[int]) -> Iterator[Position]:
         """Those of these boards that the walk rules out unjudged, for want of a goal within reach."""
         for part in self.plan.parts:
             walk = Walk(self._game, part, self.plan.group[:1], 1)

@@ -29,10 +29,11 @@ class Tally:
             keyed.append((key, position))
         self._keep(verdict, keyed)
 
-    def add(self, more: "Tally") -> None:
-        self.counts.update(more.counts)
+    def plus(self, more: "Tally") -> "Tally":
+        both = Tally(self.counts + more.counts, dict(self.samples), self.work + more.work)
         for verdict, keyed in more.samples.items():
-            self._keep(verdict, keyed)
+            both._keep(verdict, keyed)
+        return both
 
     def _keep(self, verdict: bool, keyed: list[tuple[float, Position]]) -> None:
         self.samples[verdict] = sorted(self.samples[verdict] + keyed, key=lambda pair: pair[0])[
