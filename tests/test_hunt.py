@@ -1,14 +1,23 @@
 """The large-board search: complete where that can be checked, and deep where it cannot."""
 
 import random
+from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 import pytest
 from samples import HEADLINE, enumerated
 
-from ttt_logic import OutOfTime, check, count, parse_game, search, verify
+from ttt_logic import OutOfTime, Position, check, count, parse_game, search, verify
+from ttt_logic.engines.choose import Engines
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.hunt import complete as hunt
 from ttt_logic.hunt.goal import Assessor
+from ttt_logic.hunt.region import Region
+from ttt_logic.logic.sat import random_position
+from ttt_logic.prover import cubes
+from ttt_logic.query.parser import parse_condition
+from ttt_logic.support.clock import Clock
 
 GOMOKU = "reachable and turn = O and O wins by threats in 12 and keys by threats = 1"
 
@@ -93,6 +102,82 @@ def test_the_climb_is_steered_to_a_named_key(win):
     found = search(f"turn = O and {win}", game="9x9k5", limit=2, check=False)
     assert len(list(found)) == 2
     assert found.summary.effort.boards < 5000
+
+
+RING = "stones = 16 and stones(c3:g7) - stones(d4:f6) = 16"
+
+
+@pytest.mark.parametrize(
+    ("spec", "query"),
+    [
+        ("9x9k5", f"turn = O and O wins by threats in 5 and reachable and {RING}"),
+        ("9x9k5", "turn = O and O wins by threats in 8 and stones(O) <= 6 and stones(a1:i1) = 0"),
+        ("9x9k5", "turn = O and X wins by threats in 7 and symmetric and cell(e5) = O"),
+        ("9x9k5+exact", "O wins by threats in 7 and dual_free by threats and (stones = 20 or stones = 24)"),
+        ("6x6k4+torus", "turn = X and X wins by threats in 6 and stones(X) = stones(O) - 2"),
+        ("7x7k4+maker", "O wins by threats in 6 and stones(corners) = 4"),
+    ],
+)
+def test_tight_queries_are_met_without_sat(spec, query, monkeypatch):
+    monkeypatch.setattr("ttt_logic.hunt.search._WORK_BEFORE_SAT", 10**9)
+    monkeypatch.setattr(hunt.CompleteSearch, "propose", None)
+    results = list(search(query, game=spec, engine="prover", limit=2, check=False, timeout=30))
+    assert len(results) == 2
+    assert all(verify(result.position, query, check=False).holds for result in results)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'matches "O??/?.?/???" and stones(X) = 3 and cell(8) != X',
+        "stones = 4 and stones(corners) = 4 and stones(O) > stones(X)",
+        'stones(O) - stones(X, edges) = 2 and not matches "OO?/???/???"',
+    ],
+)
+def test_a_region_holds_exactly_the_boards_of_a_linear_query(query):
+    game, rng = parse_game(), random.Random(0)
+    prover, expected = Engines(game, Clock()).prover, enumerated(game, f"turn = O and {query}")
+    static, core = prover.lowering.lower_for(parse_condition(query, game), "O"), prover.lowering.core
+    region = Region(prover.judge, static, 0, rng)
+    for position in expected:
+        assert region.repaired(position, 0) == position
+    repaired = {region.repaired(replace(random_position(game, rng), turn="O"), 0) for _ in range(300)}
+    assert {None} != repaired <= {None, *expected}
+    assert region.allowed == reduce(or_, map(core.board, expected))
+
+
+@pytest.mark.parametrize("spec", ["9x9k5", "9x9k5+exact", "7x7k4+torus"])
+def test_sifting_changes_no_count(spec, monkeypatch):
+    game = parse_game(spec)
+
+    def counts():
+        prover, rng = Engines(game, Clock()).prover, random.Random(0)
+        rules, core = prover.lowering.rules, prover.lowering.core
+        forcing = core.tally(prover.lowering.solutions.threatens("O", cell) for cell in rules.cells)
+        boards = [
+            core.board(Position(game, (o := rng.getrandbits(game.cells)) & keep, ~o & keep, "O"))
+            for keep in (rng.getrandbits(game.cells) for _ in range(40))
+        ]
+        tallies = forcing, rules.threats("X"), core.tally([rules.over(), rules.has_threats("O")])
+        return [prover.judge.count(tally, board) for board in boards for tally in tallies]
+
+    sifted = counts()
+    monkeypatch.setattr(cubes, "_WORTH_SHIFTING", 10**9)
+    assert sifted == counts()
+
+
+def test_a_quiet_win_is_climbed_to_inside_a_picture():
+    found = search(f"turn = O and O wins in 4 and quiet and {RING}", game="9x9k5", limit=2, check=False)
+    assert len(list(found)) == 2
+    assert found.summary.effort.boards < 2000
+
+
+def test_a_seed_gives_the_same_chains():
+    def found(seed):
+        query = "reachable and O wins by threats in 7"
+        return list(search(query, game="9x9k5", limit=2, seed=seed, check=False))
+
+    assert found(1) == found(1) != found(2)
 
 
 def test_a_seed_gives_the_same_results():

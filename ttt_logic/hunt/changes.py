@@ -13,6 +13,7 @@ from ttt_logic.prover.position import Prover
 Stones = tuple[int, int]
 """The attacker's and the defender's."""
 _LINES_SAMPLED, _PLACEMENTS_TRIED = 6, 20
+_DIRECTED = 0.65
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,15 @@ class Changes:
         if wants_deeper and win.support and rng.random() < 0.7:
             stones, opened = self._grow_backwards(stones, win)
             return self._join(position, stones), keep | opened
+        if rng.random() < _DIRECTED:
+            # Where stones never hurt, each of these can move the depth only the way that is wanted.
+            if not has_win:
+                steps = [self._strengthen, self._unblock]
+            elif wants_deeper:
+                steps = [self._spoil, self._spoil, self._weaken, self._take_back]
+            else:
+                steps = [self._obstruct, self._obstruct, self._spoil, self._shift]
+            return self._join(position, rng.choice(steps)(stones, win)), 0
         steps = [self._strengthen, self._obstruct, self._remove, self._shift, self._take_back, self._strip]
         weights = [2, 2, 3, 2, 3, 1.5] if has_win else [6, 0.5, 4, 2, 0, 0]
         for step in rng.choices(steps, weights, k=rng.choice((1, 1, 2, 2, 3))):
@@ -147,6 +157,17 @@ class Changes:
                 return grown, there.cells | opened
         return self._strengthen(stones, win), 0
 
+    def _unblock(self, stones: Stones, win: Sketch) -> Stones:
+        return stones[0], stones[1] & ~(1 << self._pick(stones[1])) if stones[1] else 0
+
+    def _weaken(self, stones: Stones, win: Sketch) -> Stones:
+        return stones[0] & ~(1 << self._pick(win.support or stones[0])) if stones[0] else 0, stones[1]
+
+    def _spoil(self, stones: Stones, win: Sketch) -> Stones:
+        """Put a defender's stone where the win is played."""
+        cells = win.cells & self._free(stones)
+        return (stones[0], stones[1] | 1 << self._pick(cells)) if cells else self._obstruct(stones, win)
+
     def _strip(self, stones: Stones, win: Sketch) -> Stones:
         """Take away some of the stones that the win does not rest on."""
         spare = cells_of((stones[0] | stones[1]) & ~win.support)
@@ -211,6 +232,10 @@ class Changes:
             if self._game.shares_stones
             else Position(self._game, o, x, parent.turn)
         )
+        return self.mirrored(child, parent)
+
+    def mirrored(self, child: Position, parent: Position) -> Position:
+        """The child, with what it has changed copied round the symmetry."""
         if self._symmetry:
             for cell in cells_of(child.o ^ parent.o | child.x ^ parent.x):
                 twin = cell

@@ -1,12 +1,14 @@
 """One climb: from a proposed board towards a match, by small changes that the prover judges."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from random import Random
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.symmetry import Permutation
 from ttt_logic.hunt.changes import Changes, Sketch, sketch
 from ttt_logic.hunt.goal import Assessment, Assessor, Goal
+from ttt_logic.hunt.region import Region
 from ttt_logic.prover.judge import Judge
 
 _SHORTCUTS_BLOCKED = 4
@@ -15,7 +17,9 @@ _STEP_BACK = 0.02
 
 
 class Climb:
-    """`repair` gives the nearest board that SAT allows. `is_new` tells whether a board is worth judging."""
+    """A step that leaves the `region` is led back, and failing that `repair` gives the nearest board that SAT
+    allows. `is_new` tells whether a board is worth judging.
+    """
 
     def __init__(
         self,
@@ -25,12 +29,13 @@ class Climb:
         aim: int,
         budget: int,
         rng: Random,
+        region: Region,
         repair: Callable[[Position], Position | None],
         is_new: Callable[[Position], bool],
     ) -> None:
         self._judge, self._assessor, self._goal, self._aim, self._budget = judge, assessor, goal, aim, budget
         self._rng, self._repair, self._is_new = rng, repair, is_new
-        self._stuck = False
+        self._region, self._stuck = region, False
 
     def run(
         self, start: Position, symmetry: Permutation | None, patience: int
@@ -82,9 +87,14 @@ class Climb:
     def _admitted(
         self, changes: Changes, changed: Position, parent: Position, win: Sketch, keep: int
     ) -> Position | None:
+        def repaired() -> Iterator[Position]:
+            moved = changed.o ^ parent.o | changed.x ^ parent.x
+            if inside := self._region.repaired(changed, moved | keep | win.cells | win.support):
+                yield changes.mirrored(inside, changed)
+
         if self._assessor.is_admissible(changed):
             return changed if self._is_new(changed) else None
-        options = changes.rebalanced(changed, parent, win, keep)
+        options = chain(changes.rebalanced(changed, parent, win, keep), repaired())
         return next((one for one in options if self._assessor.is_admissible(one) and self._is_new(one)), None)
 
     def _sketch(self, position: Position, assessment: Assessment) -> Sketch:

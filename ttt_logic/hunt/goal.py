@@ -29,6 +29,13 @@ class Goal:
     required: bool
 
 
+class Style(NamedTuple):
+    """What the query seems to ask of a chain: how many moves have no dual, and where the key is."""
+
+    sole_keys: int
+    keys: tuple[int, ...]
+
+
 class Assessment(NamedTuple):
     """A lower `distance` is nearer. `depth` is that of the goal's win, if one was found."""
 
@@ -78,11 +85,25 @@ def named_moves(condition: tree.Condition) -> tuple[int, ...]:
     cells: set[int] = set()
     for node in tree.walk(condition):
         match node:
-            case tree.Key(cell) | tree.After(cell):
+            case tree.Key(int(cell)) | tree.After(int(cell)):
                 cells.add(cell)
             case tree.Keys(tree.Region(region)):
                 cells.update(region)
     return tuple(sorted(cells))
+
+
+def style_of(condition: tree.Condition, longest: int) -> Style:
+    sole_keys = 0
+    keys: tuple[int, ...] = ()
+    for part in conjuncts(condition):
+        match part:
+            case tree.Word("dual_free"):
+                sole_keys = longest
+            case tree.Compare(tree.Keys(None), "=" | "<=", tree.Constant(1)):
+                sole_keys = max(sole_keys, 1)
+            case tree.Key() | tree.Compare(tree.Keys(), "=" | ">=", tree.Constant(1)):
+                keys = named_moves(part)
+    return Style(sole_keys, keys)
 
 
 def is_lean(part: tree.Condition) -> bool:
@@ -102,12 +123,12 @@ class Assessor:
         condition = conjoin(*sorted(conjuncts(condition), key=lambda part: not named_moves(part)))
         self.query = lowering.lower(condition)
         self._condition, self.named_moves = condition, named_moves(condition)
-        self._static = {turn: lowering.core.all(_static_parts(self.query[turn])) for turn in PLAYERS}
+        self.static = {turn: lowering.core.all(_static_parts(self.query[turn])) for turn in PLAYERS}
         self._at_depth: dict[tuple[Goal, Player, int], Formula] = {}
 
     def is_admissible(self, position: Position) -> bool:
         """Whether the parts of the query that need no search hold."""
-        return bool(self._judge.value(self._static[position.turn], self._lowering.core.board(position)))
+        return bool(self._judge.value(self.static[position.turn], self._lowering.core.board(position)))
 
     def verdict(self, position: Position, budget: int) -> Verdict:
         self._judge.allow(budget, each_win=budget // 4)
@@ -131,6 +152,8 @@ class Assessor:
         parts = _parts(query)
         for done, part in enumerate(parts):
             if (verdict := self._judge.value(part, board)) is not True:
+                if not (goal and goal.by_threats):  # to refute every move again would cost more than it tells
+                    self._judge.allow(budget, each_win=budget // 10)
                 distance = _FAR if verdict is None else self._distance(part, board, True)
                 miss += _FLAW * min(distance, 2) if goal and goal.by_threats else 0
                 return Assessment(may_match and verdict, (miss, len(parts) - done, distance), depth)
