@@ -1,4 +1,7 @@
-"""One position against easyAI, a count against a bare BDD iteration, and two jobs against one."""
+"""One position against easyAI, counts against a bare BDD and the enumerator, and two jobs against one.
+
+An argument names one function to run alone, such as `solvers_against_the_enumerator`.
+"""
 
 import sys
 import time
@@ -86,6 +89,18 @@ def bare_bdd_counts_wins_in_6() -> None:
     assert (wins & ~faster & boards).sat_count(32) == 176
 
 
+def solvers_against_the_enumerator() -> None:
+    """The enumerator's time over ours should be at least 1/5 for `sat`, and 1/20 for `z3`."""
+    query, seconds = "draw and moves(over) = 1", {}
+    for engine in ("enumerator", "sat", "z3"):
+        run = median_run([*TTT, "count", query, "--engine", engine, "--no-check"], 1)
+        assert run.output.split()[0] == "288", run.output
+        seconds[engine], plain = run.seconds, seconds.get("enumerator")
+        if plain:
+            job = f"count 3x3 draws on `{engine}`: {run.seconds / plain:.1f} times the enumerator"
+            row(job, run.seconds, round(run.megabytes), "enumerator", plain, plain / run.seconds)
+
+
 def main() -> None:
     warm_up()
     heading("job", "ours, s", "MB", "baseline", "baseline, s", "baseline / ours")
@@ -118,6 +133,8 @@ def main() -> None:
         peer.seconds,
         peer.seconds / ours.seconds,
     )
+
+    solvers_against_the_enumerator()
 
     one, two = (median_run([*TTT, *JOBS, "--limit", "40", "--jobs", jobs], 1) for jobs in "12")
     row(

@@ -12,6 +12,7 @@ from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError
 from ttt_logic.support.limits import MAX_BDD_NODES
 from ttt_logic.support.policy import SHARED_STONES_BDD_CELLS, SMALL_CELLS
+from ttt_logic.support.steps import Steps
 
 
 class BddEngine(Engine):
@@ -24,20 +25,24 @@ class BddEngine(Engine):
         self._small = lowering.game.cells <= SMALL_CELLS
         self._search = BddSearch(lowering, clock, MAX_BDD_NODES if self._small else MAX_BDD_NODES // 4)
 
+    @property
+    def work(self) -> int:
+        return self._search.work
+
     def prepare(self, condition: tree.Condition) -> None:
         self._require_reach(condition)
-        self._search.count(self._lowering.lower(condition))
 
-    def matches(self, request: Request) -> Iterator[Position]:
+    def matches(self, request: Request) -> Iterator[Position | None]:
         query = self._lowering.lower(request.condition)
-        return self._search.matches(query, Random(request.seed), request.distinct, list(request.skip))
+        return self._search.matches(query, Random(request.seed), request.distinct, request.skip)
 
     def holds(self, condition: tree.Condition, position: Position) -> bool:
         self._require_reach(condition)
         return self._search.holds(self._lowering.lower_for(condition, position.turn), position)
 
-    def count(self, condition: tree.Condition, distinct: bool) -> int:
-        return self._search.count(self._lowering.lower(condition), distinct)
+    def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
+        yield from self._search.building(query := self._lowering.lower(condition))
+        return self._search.count(query, distinct)
 
     def _require_reach(self, condition: tree.Condition) -> None:
         game = self._lowering.game

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.request import Request
 from ttt_logic.query import tree
+from ttt_logic.support.steps import Steps, completed
 
 
 class Engine:
     name: str
+
+    @property
+    def work(self) -> int:
+        """A stand-in for the time spent so far that is the same on every run, in the judge's units."""
+        return 0
 
     def prepare(self, condition: tree.Condition) -> None:
         """Raise `LimitError` now if searching or counting this would be beyond the engine."""
@@ -21,7 +27,14 @@ class Engine:
         raise NotImplementedError
 
     def count(self, condition: tree.Condition, distinct: bool) -> int:
-        return sum(1 for _ in filter(None, self.matches(Request(condition, 0, distinct, every=True))))
+        return completed(self.counting(condition, distinct))
+
+    def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
+        total = 0
+        for match in self.matches(Request(condition, 0, distinct, every=True)):
+            total += match is not None
+            yield None
+        return total
 
     def first(self, request: Request) -> Position | None:
         return next(filter(None, self.matches(request)), None)

@@ -1,7 +1,6 @@
 """The whole query as one formula, for PySAT or z3."""
 
 from collections.abc import Iterator
-from itertools import islice
 from random import Random
 
 from ttt_logic.engines.interface import Engine
@@ -12,6 +11,7 @@ from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.query import tree
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.policy import COUNTED_ONE_BY_ONE, SYMBOLIC_CLAUSES, TINY_CELLS
+from ttt_logic.support.steps import Steps
 
 
 class SatEngine(Engine):
@@ -21,13 +21,17 @@ class SatEngine(Engine):
         self.name, self._lowering = name, lowering
         self._search: SatSearch = SatSearch(lowering, clock, make_solver)
 
+    @property
+    def work(self) -> int:
+        return self._search.work
+
     def prepare(self, condition: tree.Condition) -> None:
         self._search.encode(self._lowering.lower(condition))
 
-    def matches(self, request: Request) -> Iterator[Position]:
+    def matches(self, request: Request) -> Iterator[Position | None]:
         rng = None if request.every and not request.seed else Random(request.seed)
         return self._search.matches(
-            self._lowering.lower(request.condition), rng, request.distinct, list(request.skip)
+            self._lowering.lower(request.condition), rng, request.distinct, request.skip
         )
 
     def holds(self, condition: tree.Condition, position: Position) -> bool:
@@ -38,11 +42,15 @@ class SatEngine(Engine):
             query[position.turn] = lowering.core.both(lowering.rules.is_board(position), formula)
         return search.satisfiable([search.encode(query), *search.circuit.literals_of(position)])
 
-    def count(self, condition: tree.Condition, distinct: bool) -> int:
+    def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
         if distinct:
-            return super().count(condition, distinct)
+            return (yield from super().counting(condition, distinct))
         if self._lowering.game.cells > TINY_CELLS:
-            few = len(list(islice(self.matches(Request(condition, every=True)), COUNTED_ONE_BY_ONE)))
-            if few < COUNTED_ONE_BY_ONE:
+            few = 0
+            for match in self.matches(Request(condition, every=True)):
+                if (few := few + (match is not None)) == COUNTED_ONE_BY_ONE:
+                    break
+                yield None
+            else:
                 return few
-        return self._search.count(self._lowering.lower(condition))
+        return (yield from self._search.counting(self._lowering.lower(condition)))

@@ -6,8 +6,8 @@ from the win in n - 1, and no move is ever a variable.
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from operator import and_, invert, or_
 from random import Random
 from typing import TypeVar
@@ -25,9 +25,12 @@ from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError, OutOfTime
 from ttt_logic.support.limits import MAX_BDD_NODES, MAX_SYMMETRIES
 from ttt_logic.support.policy import TINY_CELLS
+from ttt_logic.support.steps import Steps, completed
 
 T = TypeVar("T")
 _PATIENCE = 0.2
+_MEASURED_EVERY = 13  # measuring every result would take as long as building it
+_WORK_PER_OPERATION, _WORK_PER_NODE, _WORK_PER_STEP = 500, 20, 10_000_000  # in the judge's units
 _STACK_BYTES = 16 << 20  # OxiDD would reserve 1 GiB, and recurses only once for each variable
 
 
@@ -42,19 +45,30 @@ class BddSearch:
         self._true, self._false = self._manager.true(), self._manager.false()
         self._built: dict[Formula, BDDFunction] = {}
         self._stopped = False
+        self.work = self._operations = self._step_ends = 0
         # One assignment for each board: a free cell's colour is fixed, and in Notakto so is a taken one's.
         relation = BDDFunction.equiv if self._game.shares_stones else BDDFunction.imp
         self._boards = reduce(
             and_, (relation(*self._variables(cell)[::-1]) for cell in reversed(range(cells)))
         )
 
+    def building(self, query: Lowered) -> Steps[None]:
+        """Build the query's diagrams, which is nearly all the work of any question about it."""
+        for formula in query.values():
+            steps = self._building(formula)
+            self._step_ends = self.work + _WORK_PER_STEP
+            while self._guarded(partial(next, steps, True)) is None:
+                yield None
+                self._step_ends = self.work + _WORK_PER_STEP
+
     def count(self, query: Lowered, distinct: bool = False) -> int:
         measure = self._count_classes if distinct else self._count_boards
         return self._guarded(lambda: sum(measure(self._build(formula)) for formula in query.values()))
 
     def matches(
-        self, query: Lowered, rng: Random, distinct: bool = False, skip: Iterable[Position] = ()
-    ) -> Iterator[Position]:
+        self, query: Lowered, rng: Random, distinct: bool = False, skip: Sequence[Position] = ()
+    ) -> Iterator[Position | None]:
+        yield from self.building(query)
         left = self._guarded(
             lambda: {turn: self._and(self._build(query[turn]), self._boards) for turn in PLAYERS}
         )
@@ -90,7 +104,7 @@ class BddSearch:
     def _apply(self, operation: Callable[..., BDDFunction], *operands: object) -> BDDFunction:
         """OxiDD reports a full table without collecting its garbage, so do that and try again."""
         try:
-            return operation(*operands)
+            return self._booked(operation(*operands))
         except DDMemoryError:
             # `gc` does nothing while OxiDD's own collector is at work, and `add_vars` waits for that to end.
             self._manager.add_vars(0)
@@ -100,67 +114,87 @@ class BddSearch:
         except DDMemoryError:
             raise LimitError(f"the BDD would pass the limit of {self._nodes:,} nodes") from None
 
+    def _booked(self, result: BDDFunction) -> BDDFunction:
+        """Work goes by the sizes of results. The size of the table would depend on when garbage is collected."""
+        self._operations += 1
+        if self._operations % _MEASURED_EVERY == 0:
+            self.work += _MEASURED_EVERY * (_WORK_PER_OPERATION + _WORK_PER_NODE * result.node_count())
+        return result
+
     def _and(self, one: BDDFunction, two: BDDFunction) -> BDDFunction:
         return self._apply(and_, one, two)
 
     def _build(self, formula: Formula) -> BDDFunction:
+        return completed(self._building(formula))
+
+    def _pausing(self) -> Steps[None]:
+        if self._stopped:
+            raise OutOfTime
+        if self.work >= self._step_ends:
+            yield None
+
+    def _building(self, formula: Formula) -> Steps[BDDFunction]:
         found = self._built.get(formula)
         if found is None:
-            if self._stopped:
-                raise OutOfTime
-            found = self._translate(formula)
+            yield from self._pausing()
+            found = yield from self._translate(formula)
             if not isinstance(
                 formula, Put | Not
             ):  # these are many and cheap, and would keep their nodes alive
                 self._built[formula] = found
         return found
 
-    def _translate(self, formula: Formula) -> BDDFunction:
+    def _translate(self, formula: Formula) -> Steps[BDDFunction]:
         match formula:
             case Cube():
                 return self._apply(self._cube, formula.bits)
             case Not():
-                return self._apply(invert, self._build(formula.inner))
+                return self._apply(invert, (yield from self._building(formula.inner)))
             case All():
-                return self._all(formula)
+                return (yield from self._all(formula))
             case Choice():
-                parts = formula.test, formula.then, formula.otherwise
-                return self._apply(BDDFunction.ite, *map(self._build, parts))
+                test = yield from self._building(formula.test)
+                then = yield from self._building(formula.then)
+                return self._apply(
+                    BDDFunction.ite, test, then, (yield from self._building(formula.otherwise))
+                )
             case AtLeast():
-                return self._at_least(formula)
+                return (yield from self._at_least(formula))
             case Put():
-                return self._apply(self._put, formula.cell, formula.content, self._build(formula.inner))
+                inner = yield from self._building(formula.inner)
+                return self._apply(self._put, formula.cell, formula.content, inner)
             case Rule():
-                return self._build(formula.body())
+                return (yield from self._building(formula.body()))
         raise TypeError(formula)
 
     def _put(self, cell: int, content: Content, boards: BDDFunction) -> BDDFunction:
         taken, colour = self._variables(cell)
         return boards.apply_exists(BooleanOperator.AND, self._holds(cell, content), taken & colour)
 
-    def _all(self, formula: All) -> BDDFunction:
+    def _all(self, formula: All) -> Steps[BDDFunction]:
         result = self._true
         for part in formula.parts:
-            result = self._and(result, self._build(part))
-            if self._stopped:
-                raise OutOfTime
+            result = self._and(result, (yield from self._building(part)))
+            yield from self._pausing()
             if not result.satisfiable():
                 break
         return result
 
-    def _at_least(self, formula: AtLeast) -> BDDFunction:
+    def _at_least(self, formula: AtLeast) -> Steps[BDDFunction]:
         """Add the parts one at a time, keeping the boards for each sum that could still go either way."""
-        parts = [(weight, self._build(part)) for weight, tally in formula.terms for part in tally.parts]
+        parts = []
+        for weight, tally in formula.terms:
+            for counted in tally.parts:
+                parts.append((weight, (yield from self._building(counted))))
         parts.sort(key=lambda part: -(part[1].node_var() or 0))
         can_gain = sum(weight for weight, _ in parts if weight > 0)
         can_lose = sum(weight for weight, _ in parts if weight < 0)
         sums, reached = {0: self._true}, self._false
         for weight, part in parts:
-            if self._stopped:
-                raise OutOfTime
             can_gain, can_lose = can_gain - max(weight, 0), can_lose - min(weight, 0)
             before, sums = defaultdict(self._manager.false, sums), {}
             for total in {*before, *(total + weight for total in before)}:
+                yield from self._pausing()
                 boards = self._apply(part.ite, before[total - weight], before[total])
                 if total + can_lose >= formula.bound:
                     reached = self._apply(or_, reached, boards)

@@ -1,25 +1,30 @@
 """Searching and counting by SAT, over one circuit and one incremental solver."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, takewhile
 from math import prod
 from random import Random
 
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game
+from ttt_logic.logic.blocks import Block
 from ttt_logic.logic.circuit import FALSE, TRUE, Circuit
 from ttt_logic.logic.core import Formula
 from ttt_logic.logic.expansion import Expansion, pinned_cells
 from ttt_logic.logic.lowering import Lowered, Lowering
 from ttt_logic.logic.size import estimate_clauses
-from ttt_logic.logic.solver import SolverFactory
+from ttt_logic.logic.solver import PySatSolver, SolverFactory, slice_size
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError
 from ttt_logic.support.limits import MAX_CLAUSES
-from ttt_logic.support.policy import TINY_CELLS
+from ttt_logic.support.policy import BLOCK_CELLS, TINY_CELLS
+from ttt_logic.support.steps import Steps, completed
 
 _VARIED_MATCHES = 30  # later ones come as the solver finds them, which is far quicker
 _CONFLICTS_FOR_A_NEAR_MODEL = 300
+_FIRST_CONFLICTS = 100
+# In the judge's units of work.
+_WORK_PER_CALL, _WORK_PER_CLAUSE, _WORK_PER_CONFLICT, _WORK_PER_GATE = 30_000, 10, 5000, 50
 
 
 class Encoding:
@@ -67,21 +72,24 @@ class SatSearch(Encoding):
     def __init__(self, lowering: Lowering, clock: Clock, make_solver: SolverFactory) -> None:
         super().__init__(lowering, clock)
         self.solver = make_solver(self.circuit, clock)
+        self.work = 0
         self._refused: dict[int, set[int]] = {}
 
     def matches(
-        self, query: Lowered, rng: Random | None, distinct: bool = False, skip: Iterable[Position] = ()
-    ) -> Iterator[Position]:
-        """Every match but those in `skip`. With `rng`, each is the nearest to a random board."""
+        self, query: Lowered, rng: Random | None, distinct: bool = False, skip: Sequence[Position] = ()
+    ) -> Iterator[Position | None]:
+        """Every match but those in `skip`, which may grow. With `rng`, each is the nearest to a random board."""
         goal = self.encode(query)
         # The clauses that bar found positions hang on a switch, so that the solver can serve the next query.
         switch = self.circuit.fresh()
         self.solver.add([-switch, goal])
-        for position in skip:
-            self.bar(position, distinct, switch)
+        skipped = 0
         for number in count():
+            for position in skip[skipped:]:
+                self.bar(position, distinct, switch)
+            skipped = len(skip)
             target = random_position(self.lowering.game, rng) if rng and number < _VARIED_MATCHES else None
-            if not (found := self.nearest(switch, target, rng)):
+            if not (found := (yield from self._nearing(switch, target, rng))):
                 return
             yield found
             self.bar(found, distinct, switch)
@@ -94,12 +102,15 @@ class SatSearch(Encoding):
             self.solver.add([-switch, *(-literal for literal in self.circuit.literals_of(position))])
 
     def nearest(self, switch: int, target: Position | None, rng: Random | None) -> Position | None:
+        return completed(self._nearing(switch, target, rng))
+
+    def _nearing(self, switch: int, target: Position | None, rng: Random | None) -> Steps[Position | None]:
         """A model, or `None` if there is none. It keeps as much of `target` as the solver's cores allow."""
         refused = self._refused.setdefault(switch, set())
         literals = self.circuit.literals_of(target) if target else []
         wishes, rounds = dict.fromkeys(literal for literal in literals if literal not in refused), 0
         while wishes and rng:
-            verdict = self.solver.solve([switch, *wishes], _CONFLICTS_FOR_A_NEAR_MODEL)
+            verdict = self._solve([switch, *wishes], _CONFLICTS_FOR_A_NEAR_MODEL)
             if verdict:
                 return self.circuit.position_of(self.solver.model())
             blamed = list(wishes) if verdict is None else sorted(wishes.keys() & self.solver.core())
@@ -111,13 +122,14 @@ class SatSearch(Encoding):
             share = (len(blamed) + 3) // 4 if verdict is None else 1 + len(blamed) * rounds * rounds // 256
             for literal in rng.sample(blamed, min(share, len(blamed))):
                 del wishes[literal]
-        return self.circuit.position_of(self.solver.model()) if self.solver.solve([switch]) else None
+            yield None
+        return self.circuit.position_of(self.solver.model()) if (yield from self._solving([switch])) else None
 
     def satisfiable(self, literals: Sequence[int]) -> bool:
         return FALSE not in literals and bool(self.solver.solve(literals))
 
-    def count(self, query: Lowered) -> int:
-        """Split on cells until the query is constant, which counts a whole block of boards in one call."""
+    def counting(self, query: Lowered) -> Steps[int]:
+        """Split on cells until the solver shows the query to be constant, or only a small block is left."""
         game, circuit, goal = self.lowering.game, self.circuit, self.encode(query)
         contents = [(-1, -1), (-1, 1), (1, -1)][: 2 if game.shares_stones else 3]
         choices = [[[circuit.turn(turn)] for turn in PLAYERS]] + [
@@ -125,26 +137,43 @@ class SatSearch(Encoding):
             for cell in range(game.cells)
         ]
 
-        def count_under(fixed: list[int], level: int, witnesses: dict[int, set[int]]) -> int:
+        splits = max(1, len(choices) - BLOCK_CELLS)
+        block = Block(circuit, goal, choices[splits:], self.clock)
+
+        def count_under(fixed: list[int], level: int, witnesses: dict[int, set[int]]) -> Steps[int]:
             for literal in (goal, -goal):
                 if literal not in witnesses:
-                    if level == len(choices) and literal == -goal:
-                        return 1
-                    if not self.satisfiable([literal, *fixed]):
+                    if literal == FALSE or not (yield from self._solving([literal, *fixed])):
                         return 0 if literal == goal else prod(map(len, choices[level:]))
                     witnesses[literal] = set(self.solver.model()[: circuit.inputs])
-                elif level == len(choices):
-                    return int(literal == goal)
-            return sum(
-                count_under(
-                    fixed + choice,
-                    level + 1,
-                    {literal: model for literal, model in witnesses.items() if model.issuperset(choice)},
-                )
-                for choice in choices[level]
-            )
+            if level == splits:
+                self.work += _WORK_PER_GATE * len(block.gates)
+                return block.count(fixed)
+            total = 0
+            for choice in choices[level]:
+                kept = {literal: model for literal, model in witnesses.items() if model.issuperset(choice)}
+                total += yield from count_under(fixed + choice, level + 1, kept)
+            return total
 
-        return count_under([], 0, {})
+        return (yield from count_under([], 0, {}))
+
+    def _solving(self, assumptions: Sequence[int]) -> Steps[bool]:
+        """It pauses only before a call, so that the model is still there when it returns."""
+        conflicts = _FIRST_CONFLICTS
+        yield None
+        if not isinstance(self.solver, PySatSolver):  # z3 loses too much each time that it is stopped
+            return bool(self.solver.solve(assumptions))
+        while (verdict := self._solve(assumptions, conflicts)) is None:
+            conflicts = min(4 * conflicts, slice_size(self.circuit.size))
+            yield None
+        return verdict
+
+    def _solve(self, assumptions: Sequence[int], conflicts: int) -> bool | None:
+        """A call that ends early is booked as one pass over the formula."""
+        verdict, size = self.solver.solve(assumptions, conflicts), self.circuit.size
+        self.work += _WORK_PER_CALL + _WORK_PER_CLAUSE * size
+        self.work += conflicts * (_WORK_PER_CONFLICT + size // 4) if verdict is None else 0
+        return verdict
 
 
 def random_position(game: Game, rng: Random) -> Position:
