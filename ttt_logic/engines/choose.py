@@ -1,5 +1,6 @@
 """The choice among the engines. The sizes that decide it are in support/policy.py."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Literal
 
@@ -9,6 +10,7 @@ from ttt_logic.engines.enumerator import EnumeratorEngine
 from ttt_logic.engines.interface import Engine
 from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.engines.sat import SatEngine
+from ttt_logic.engines.turns import Schedule, Turns
 from ttt_logic.game.rules import Game
 from ttt_logic.logic.expansion import pinned_cells
 from ttt_logic.logic.lowering import Lowering
@@ -58,38 +60,54 @@ class Engines:
         return self.named("prover" if self.asked == "auto" else self.asked)
 
     def for_job(self, job: Job, condition: tree.Condition) -> Engine:
-        """The engine that was asked for, or with `auto` the first in the plan that can take the job."""
-        *tried_first, last = self._plan(job, condition) if self.asked == "auto" else [self.asked]
-        for name in tried_first:
-            try:
-                self.named(name).prepare(condition)
-                return self.named(name)
-            except LimitError as error:
-                self.notes.append(f"Not by {name}: {str(error).partition(';')[0]}.")
-                self._built.pop(name, None)
-        self.named(last).prepare(condition)
-        return self.named(last)
+        """The engine that was asked for, or with `auto` the likely ones, which take turns."""
+        if self.asked != "auto":
+            self.named(self.asked).prepare(condition)
+            return self.named(self.asked)
+        turns = Turns(*self._plan(job, condition), self.named, self._pass_over)
+        turns.prepare(condition)
+        return turns if len(turns.names) > 1 else self.named(turns.name)
 
-    def _plan(self, job: Job, condition: tree.Condition) -> list[str]:
+    def _pass_over(self, name: str, error: LimitError) -> None:
+        self.notes.append(f"Not by {name}: {str(error).partition(';')[0]}.")
+        self._built.pop(name, None)
+
+    def _plan(self, job: Job, condition: tree.Condition) -> tuple[list[str], Schedule]:
+        """The engines, the likeliest first, and how they share the work."""
         formulas, cells = list(self.lowering.lower(condition).values()), self.game.cells
-        effort = max(formula.effort for formula in formulas)
+        effort, wants_few = max(formula.effort for formula in formulas), job in ("some", "prove")
+        soon = Schedule(policy.SHORT_HEAD_START, policy.BURST, 1 / 2, wants_few)
 
-        def fits(clauses: int) -> bool:
-            return estimate_clauses(self.lowering.core, formulas, clauses, self.clock) <= clauses
+        def size(most: int) -> int:
+            return estimate_clauses(self.lowering.core, formulas, most, self.clock)
 
         if cells <= policy.SMALL_CELLS:
             if self._solver_asked:
-                return ["sat", "prover"]
-            quick = cells <= policy.TINY_CELLS and job in ("some", "prove") and fits(policy.QUICK_CLAUSES)
-            return ["sat"] if quick else ["bdd", "prover"]
+                return ["sat", "prover"], soon
+            if (
+                cells <= policy.TINY_CELLS
+                and wants_few
+                and size(policy.QUICK_CLAUSES) <= policy.QUICK_CLAUSES
+            ):
+                return ["sat"], soon
+            if not wants_few:
+                return ["bdd", "prover"], Schedule(policy.LONG_HEAD_START, policy.SHORT_HEAD_START, 1 / 8)
+            # One win of any depth is within the BDD's reach. A count of such wins often is not.
+            is_one_win = effort <= self.lowering.rules.longest
+            return ["bdd", "prover"], replace(soon, head_start=policy.LONG_HEAD_START) if is_one_win else soon
         plan = ["bdd"] if job == "count" and (effort <= 1 or self.game.shares_stones) else []
         is_open = all(cells - pinned_cells(formula).bit_count() > policy.OPEN_CELLS for formula in formulas)
-        may_fit = effort <= policy.SHALLOW_DEPTH or not is_open
-        if not effort or (
-            may_fit and fits(policy.QUICK_CLAUSES if job == "some" else policy.PROVABLE_CLAUSES)
-        ):
-            plan.append("sat")
-        return [*plan, "prover"]
+        most = policy.QUICK_CLAUSES if job == "some" else policy.PROVABLE_CLAUSES
+        if effort and ((effort > policy.SHALLOW_DEPTH and is_open) or (clauses := size(most)) > most):
+            return [*plan, "prover"], soon
+        if plan:
+            return [*plan, "prover", "sat"], Schedule(policy.LONG_HEAD_START, 0, 1)
+        if effort and clauses > policy.QUICK_CLAUSES:
+            # Writing the formula out cannot be broken off, so the prover has its chance before that.
+            return ["prover", "sat"], Schedule(
+                clauses * policy.HEAD_START_PER_CLAUSE, policy.BURST, 1, wants_few
+            )
+        return ["sat", "prover"], replace(soon, share=1)
 
     def _by_sat(self, name: str, make_solver: SolverFactory) -> Engine:
         """With `auto`, chains of threats are left to the hunt."""

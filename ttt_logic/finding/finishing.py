@@ -28,6 +28,10 @@ class Finisher:
         self._analyst = Analyst(engines.enumerator if engine == "enumerator" else engines.prover)
         self.confirmer = Confirmer(engines, engine, check, many=True)
 
+    def credit(self, engine: str) -> None:
+        """Name the engine that found the matches to come, where several take turns."""
+        self._engine = self.confirmer.engine = engine
+
     def finish(self, position: Position, condition: tree.Condition) -> Find:
         return self.confirmed(self.solved(position, condition), condition)
 
