@@ -36,7 +36,7 @@ class Schedule:
 
 
 class Turns(Engine):
-    """`name` is the engine behind the latest answer. One that passes a limit is dropped, unless it is last."""
+    """`name` is the engine behind the latest answer. One that passes a limit is dropped, but the last."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class Turns(Engine):
                 self._drop(self.names[0], error)
 
     def matches(self, request: Request) -> Iterator[Position | None]:
-        """Each engine skips what the others have found, and whichever ends first has shown that none is left."""
+        """Each engine skips what the others have found. The first to end has shown that none is left."""
         skips = {name: list(request.skip) for name in self.names}
         given: set[Position] = set()
 

@@ -108,7 +108,7 @@ class Region:
                 test = bool(self._judge.value(formula.test, self._board))
                 self._require(formula.test, test)
                 self._require(formula.then if test else formula.otherwise, truth)
-            case AtLeast() if all(tally.bits for _, tally in formula.terms):
+            case AtLeast() if formula.fits_a_word and all(tally.bits for _, tally in formula.terms):
                 sign = 1 if truth else -1
                 terms = tuple((sign * weight, tally.bits) for weight, tally in formula.terms)
                 self.rows.append(Row(terms, formula.bound if truth else 1 - formula.bound))

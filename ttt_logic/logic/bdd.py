@@ -115,7 +115,7 @@ class BddSearch:
             raise LimitError(f"the BDD would pass the limit of {self._nodes:,} nodes") from None
 
     def _booked(self, result: BDDFunction) -> BDDFunction:
-        """Work goes by the sizes of results. The size of the table would depend on when garbage is collected."""
+        """Work goes by the sizes of results, since the table's depends on when garbage is collected."""
         self._operations += 1
         if self._operations % _MEASURED_EVERY == 0:
             self.work += _MEASURED_EVERY * (_WORK_PER_OPERATION + _WORK_PER_NODE * result.node_count())

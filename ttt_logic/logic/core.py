@@ -69,6 +69,11 @@ class AtLeast(Formula):
     bound: int
 
     @property
+    def fits_a_word(self) -> bool:
+        """Whether every sum is exact in 64 bits, and as a float."""
+        return not any(abs(weight) >> 40 for weight, _ in self.terms)
+
+    @property
     def is_heavy(self) -> bool:
         """Whether the weights are too large to be counted out in unary."""
         return any(abs(weight) > UNARY_WEIGHT for weight, _ in self.terms)

@@ -213,14 +213,15 @@ class Lowering:
             case tree.Stones(who, region):
                 marks = [player_named(who, turn)] if who else PLAYERS
                 return [
-                    (1, self.rules.stones(mark, region and members(region, self.game))) for mark in marks
+                    (1, self.rules.stones(mark, members(region, self.game) if region else None))
+                    for mark in marks
                 ], 0
             case tree.Threats(who):
                 return [(1, self.rules.threats(player_named(who, turn)))], 0
             case tree.Keys(region, by_threats):
                 task = context.task(by_threats)
                 return [
-                    (1, self.solutions.keys(task, region and members(region, self.game)))
+                    (1, self.solutions.keys(task, members(region, self.game) if region else None))
                 ] if task else [], 0
             case tree.WinningMoves():
                 return [(1, self.solutions.winning_moves(turn))], 0

@@ -78,7 +78,7 @@ class SatSearch(Encoding):
     def matches(
         self, query: Lowered, rng: Random | None, distinct: bool = False, skip: Sequence[Position] = ()
     ) -> Iterator[Position | None]:
-        """Every match but those in `skip`, which may grow. With `rng`, each is the nearest to a random board."""
+        """Every match not in `skip`, which may grow. With `rng`, each is the nearest to a random board."""
         goal = self.encode(query)
         # The clauses that bar found positions hang on a switch, so that the solver can serve the next query.
         switch = self.circuit.fresh()

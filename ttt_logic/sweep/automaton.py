@@ -93,7 +93,7 @@ def automaton_of(core: Core, formula: Formula, clock: Clock) -> Automaton:
 
 def _is_sum(formula: Formula) -> bool:
     return isinstance(formula, Cube) or (
-        isinstance(formula, AtLeast) and all(tally.bits for _, tally in formula.terms)
+        isinstance(formula, AtLeast) and formula.fits_a_word and all(tally.bits for _, tally in formula.terms)
     )
 
 

@@ -13,14 +13,15 @@ from ttt_logic.prover.bounds import FIRST_TRY, UNKNOWN
 from ttt_logic.prover.judge import Judge
 from ttt_logic.prover.native import Array
 from ttt_logic.support.compiling import specialise
-from ttt_logic.sweep.automaton import EMPTY, required
+from ttt_logic.sweep.automaton import required
 
 NO, MAYBE, YES = 0, 1, 2
 """In this order, `and` is the least."""
 _FEW_BOARDS = 4
 _WORK_PER_BOARD, _WORK_PER_CALL = 8 * FIRST_TRY, 30_000_000
 _WORK_PER_STEP, _WORK_PER_JUDGEMENT = 600, 2000
-_REMEMBERED_LEMMAS = 500_000
+_BOARDS_PER_LEMMA, _REMEMBERED_LEMMAS = 8, 500_000
+_BIT_COUNTS = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 
 
 class BatchJudge:
@@ -30,7 +31,7 @@ class BatchJudge:
         self.judge, self._core, self._game = judge, judge.core, judge.core.game
         self._orders: dict[All, list[Formula]] = {}
         self._cubes: dict[Cube, tuple[Array, Array]] = {}
-        self._lemmas: dict[Win, dict[bytes, int]] = {}
+        self._lemmas: dict[Win, dict[bytes, bool]] = {}
         self._loops: dict[bool, Callable[..., int]] = {}
 
     def masks(self, boards: Array) -> list[tuple[int, int]]:
@@ -110,7 +111,7 @@ class BatchJudge:
     def _at_least(self, formula: AtLeast, boards: Array) -> Array:
         """A board is asked no more once the bound is met or missed."""
         least, most = np.zeros((2, len(boards)), np.int64)
-        if any(abs(weight) >> 40 for weight, _ in formula.terms):
+        if not formula.fits_a_word:
             return self.one_by_one(formula, boards, _WORK_PER_BOARD)
         for weight, tally in formula.terms:
             if tally.bits:
@@ -139,13 +140,37 @@ class BatchJudge:
         stones = np.stack(
             [np.packbits(boards == at, axis=1, bitorder="little") for at in (side, 1 - side)], 1
         )
-        left = np.full(len(boards), win.moves, np.int64)
-        if not win.by_threats:
-            left = np.minimum(left, ((boards == EMPTY).sum(axis=1) + (win.player == win.turn)) // 2)
-        return self._search(win, stones, left)
+        if win.by_threats or len(boards) < _BOARDS_PER_LEMMA or not stones[:, 1].any():
+            return self._search(win, stones)
+        verdicts, is_open = np.full(len(boards), NO, np.int8), ~self._fails_alone(win, stones)
+        verdicts[is_open] = self._search(win, stones[is_open])
+        return verdicts
 
-    def _search(self, win: Win, stones: Array, left: Array) -> Array:
+    def _fails_alone(self, win: Win, stones: Array) -> Array:
+        """Where the attacker is known not to win even with the defender's stones taken off.
+
+        By `passing_never_helps` it then fails against any of them, so one verdict is kept for all.
+        A search by threats is quicker than looking that up.
+        """
+        mine = np.ascontiguousarray(stones[:, 0]).view(f"V{stones.shape[2]}").ravel()
+        kinds, first, kind_of, sizes = np.unique(mine, True, True, True)
+        lemmas, keys = self._lemmas.setdefault(win, {}), kinds.tolist()
+        if len(lemmas) > _REMEMBERED_LEMMAS:
+            lemmas.clear()
+        new = [at for at in np.flatnonzero(sizes >= _BOARDS_PER_LEMMA) if keys[at] not in lemmas]
+        alone = stones[first[new]]
+        alone[:, 1] = 0
+        lemmas.update(zip([keys[at] for at in new], (self._search(win, alone) == NO).tolist(), strict=True))
+        self.judge.work += 30 * len(stones)
+        fails: Array = np.array([lemmas.get(key, False) for key in keys])[kind_of]
+        return fails
+
+    def _search(self, win: Win, stones: Array) -> Array:
         """In slices that are short enough for the clock and Ctrl-C, even if every board uses its budget."""
+        left = np.full(len(stones), win.moves, np.int64)
+        if not win.by_threats:
+            free = self._game.cells - _BIT_COUNTS[stones].sum(axis=(1, 2), dtype=np.int64)
+            left = np.minimum(left, (free + (win.player == win.turn)) // 2)
         kernel: Any = self.judge.prover.deepener(win.player, win.by_threats).kernel
         results, size = np.zeros(len(left), np.int64), _WORK_PER_CALL // _WORK_PER_BOARD
         for start in range(0, len(left), size):

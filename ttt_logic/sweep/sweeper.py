@@ -121,7 +121,7 @@ class Sweeper:
             if number is None or values[0] == values[-1]:
                 yield values[0], rows
                 continue
-            middle = 1 if isinstance(number, tree.Depth) else max(1, (values.stop - values.start) // 8)
+            middle = 1 if isinstance(number, tree.Depth) else max(1, len(values) // 8)
             test = compared(number, "<", values[middle])
             if any(isinstance(node, tree.Keys | tree.Grade) for node in tree.walk(number)):
                 # These are far cheaper to judge where the depth is known.
