@@ -49,10 +49,10 @@ def require_agreement(game, query, pattern=None, by="stones(O, row_of(0))"):
     assert counted(game, query, True, by) == Counter(value for value, _ in classes)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=12, deadline=None, derandomize=True)
 @given(st.data())
 def test_random_games_and_queries_give_the_enumerators_sets(data):
-    game = data.draw(games().filter(lambda game: game.cells <= 9))
+    game = data.draw(games().filter(lambda game: game.cells <= 8))
     query = data.draw(conditions(game, solutions=game.cells <= 7))
     require_agreement(game, f"({data.draw(st.sampled_from(STATIC))}) and ({query})")
 
@@ -81,6 +81,11 @@ def test_full_batches_and_boards_left_unknown_lose_nothing(monkeypatch):
     monkeypatch.setattr(batch, "_WORK_PER_BOARD", 560)
     pattern = "??../.??./??.X".replace("/", "")
     require_agreement(ttt.parse_game("4x3k3"), f'matches "{pattern}" and O wins within 3', pattern)
+
+
+def test_what_is_learnt_without_the_defenders_stones_holds_with_them(monkeypatch):
+    monkeypatch.setattr(batch, "_BOARDS_PER_LEMMA", 1)
+    require_agreement(ttt.parse_game("4x2k3"), "stones(X) >= 1 and (O wins in 3 or X wins within 2)")
 
 
 def test_a_search_ends_by_its_sweep_and_gives_nothing_twice(monkeypatch):

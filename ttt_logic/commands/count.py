@@ -73,6 +73,7 @@ def count(
         chosen, plan = _choose(engines, Question(query, distinct), query, pool, resume)
         tally = plan and swept(engines, plan, pool, resume)
         total = tally.counts[0] if tally else chosen.count(query, distinct)
+    plan, tally = engines.prover.last_sweep or (plan, tally)
     checked_by = Recounter(engines, chosen.name, check).count(query, distinct, total)
     sampled = _sample(engines, plan, tally) if plan and tally and check and not checked_by else 0
     return Count(total, chosen.name, checked_by, None, clock.timing, engines.notes, sampled)

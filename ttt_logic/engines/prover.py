@@ -14,7 +14,9 @@ from ttt_logic.prover.judge import Judge
 from ttt_logic.query import tree
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import OutOfTime
+from ttt_logic.support.steps import Steps
 from ttt_logic.sweep.plan import Plan, Question, plan_for
+from ttt_logic.sweep.tally import Pace, Tally
 
 if TYPE_CHECKING:
     from ttt_logic.sweep.sweeper import Sweeper
@@ -25,17 +27,35 @@ class ProverEngine(Engine):
 
     def __init__(self, lowering: Lowering, clock: Clock, make_solver: SolverFactory = PySatSolver) -> None:
         self.lowering, self.judge, self._make_solver = lowering, Judge(lowering.core, clock), make_solver
+        self._work = 0
+        self.last_sweep: tuple[Plan, Tally] | None = None
+
+    @property
+    def work(self) -> int:
+        return self._work
+
+    def _book(self, work: int) -> None:
+        self._work += work
 
     def matches(self, request: Request) -> Iterator[Position | None]:
         from ttt_logic.hunt.search import Hunt
 
         hunt = Hunt(self.lowering, self.judge, self._make_solver, request)
-        return hunt_and_sweep(hunt.matches(), hunt._work, self.lowering, self.judge.clock, request)
+        return hunt_and_sweep(
+            hunt.matches(), hunt._work, self.lowering, self.judge.clock, request, self._book
+        )
 
-    def count(self, condition: tree.Condition, distinct: bool) -> int:
+    def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
         if (plan := self.plan(Question(condition, distinct))) is None:
-            return super().count(condition, distinct)
-        return sum(tally.counts[0] for _, tally in self.sweeper(plan).tallies(range(plan.cubes)))
+            return (yield from super().counting(condition, distinct))
+        total, pace = Tally(), Pace(plan.cubes)
+        for step, tally in self.sweeper(plan).tallies(range(plan.cubes)):
+            total = total.plus(tally)
+            self._book(tally.work)
+            pace.report(step.stop)
+            yield None
+        self.last_sweep = plan, total
+        return total.counts[0]
 
     def plan(self, question: Question) -> Plan | None:
         """A sweep, if the static part is small enough for one."""

@@ -18,9 +18,17 @@ _NEAR, _IN_SIGHT = 4, 32
 
 
 def hunt_and_sweep(
-    hunt: Matches, work: Callable[[], int], lowering: Lowering, clock: Clock, request: Request
+    hunt: Matches,
+    work: Callable[[], int],
+    lowering: Lowering,
+    clock: Clock,
+    request: Request,
+    book: Callable[[int], None],
 ) -> Matches:
-    """`work` is the hunt's so far. A hunt that keeps finding is left alone, unless every match is wanted."""
+    """`work` is the hunt's so far. A hunt that keeps finding is left alone, unless every match is wanted.
+
+    `book` is told of the work of both.
+    """
     given: set[Position] = set()
     sweep, skipped, fruitless, last = _Sweep(lowering, clock, request), 0, 0, work()
 
@@ -36,9 +44,10 @@ def hunt_and_sweep(
     for hunted in hunt:
         yield (found := if_new(hunted))
         turn, last = max(work() - last, _LEAST_WORK_PER_TURN), work()
+        book(turn)
         fruitless = 0 if found and not request.every else fruitless + turn
         if fruitless >= WORK_BEFORE_SWEEPING:
-            yield from map(if_new, sweep.beside(turn, fruitless))
+            yield from map(if_new, sweep.beside(turn, fruitless, book))
             if sweep.share.is_done and sweep.share.jobs == 1:
                 return
 
@@ -52,7 +61,7 @@ class _Sweep:
         self._steps, self._allowed, self._share_done = self._matches(), 0.0, 0.0
         self._has_ended = False
 
-    def beside(self, turn: int, fruitless: int) -> Matches:
+    def beside(self, turn: int, fruitless: int, book: Callable[[int], None]) -> Matches:
         """Answer a turn of the hunt. The nearer its end, the more work the sweep gets."""
         spent = self._judge.work
         left = spent * (1 - self._share_done) / self._share_done if self._share_done else spent
@@ -63,7 +72,9 @@ class _Sweep:
         else:
             self._allowed += turn / (2 if left <= _IN_SIGHT * (fruitless + spent) else 8)
         while not self._has_ended and self._judge.work < self._allowed:
-            yield next(self._steps, None)
+            before, match = self._judge.work, next(self._steps, None)
+            book(self._judge.work - before)
+            yield match
 
     def _matches(self) -> Matches:
         request = self._request
@@ -87,8 +98,7 @@ class _Sweep:
         listing = Listing(sweeper, cubes, request.every, Random(request.seed))
         for position in listing.matches():
             if position is None:
-                self._share_done = listing.done / len(cubes)
-                if listing.owes_nothing:
-                    share.reached = min(plan.cubes, cubes.start + listing.done * cubes.step)
+                self._share_done = (listing.walked + listing.finished) / 2 / len(cubes)
+                share.reached = min(plan.cubes, cubes.start + listing.finished * cubes.step)
             yield position
         share.reached = plan.cubes

@@ -46,6 +46,7 @@ class Finder:
         """The matches that pass, each `finished` if that is asked for, and then handed to `prepare`."""
 
         def ready(find: Find) -> Find:
+            self.finisher.credit(find.result.engine)
             if finished and not self._pool:
                 find = self.finisher.finish(find.result.position, request.condition)
             return prepare(find)
@@ -91,7 +92,9 @@ class Finder:
         engines, finisher = self._engines, self.finisher
         if not self._pool:
             positions = self._engine.matches(request)
-            return (one and Find(Result(one, finisher.query, self._engine.name)) for one in positions)
+            return (
+                Find(Result(one, finisher.query, self._engine.name)) if one else None for one in positions
+            )
         check, proofs = finisher.confirmer.checks, finisher.wants_proof
         assignment = Assignment(
             engines.game, engines.solver, check, finisher.query, request, finished, proofs

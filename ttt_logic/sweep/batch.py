@@ -9,7 +9,7 @@ import numpy as np
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import PLAYERS
 from ttt_logic.logic.core import CONTENTS, All, AtLeast, Choice, Cube, Formula, Not, Put, Rule, Win
-from ttt_logic.prover.bounds import FIRST_TRY, UNKNOWN
+from ttt_logic.prover.bounds import NO_LIMIT, UNKNOWN
 from ttt_logic.prover.judge import Judge
 from ttt_logic.prover.native import Array
 from ttt_logic.support.compiling import specialise
@@ -18,10 +18,15 @@ from ttt_logic.sweep.automaton import required
 NO, MAYBE, YES = 0, 1, 2
 """In this order, `and` is the least."""
 _FEW_BOARDS = 4
-_WORK_PER_BOARD, _WORK_PER_CALL = 8 * FIRST_TRY, 30_000_000
+_WORK_PER_BOARD, _WORK_PER_CALL = 1_000_000, 10_000_000
 _WORK_PER_STEP, _WORK_PER_JUDGEMENT = 600, 2000
 _BOARDS_PER_LEMMA, _REMEMBERED_LEMMAS = 8, 500_000
 _BIT_COUNTS = np.array([byte.bit_count() for byte in range(256)], np.uint8)
+
+
+def larger(budget: int) -> int:
+    """The work for the next try at a board that is still unknown."""
+    return min(4 * budget, NO_LIMIT)
 
 
 class BatchJudge:
@@ -166,19 +171,19 @@ class BatchJudge:
         return fails
 
     def _search(self, win: Win, stones: Array) -> Array:
-        """In slices that are short enough for the clock and Ctrl-C, even if every board uses its budget."""
+        """`stones` has the masks of the attacker and the defender. Each call is short enough for Ctrl-C."""
         left = np.full(len(stones), win.moves, np.int64)
         if not win.by_threats:
             free = self._game.cells - _BIT_COUNTS[stones].sum(axis=(1, 2), dtype=np.int64)
             left = np.minimum(left, (free + (win.player == win.turn)) // 2)
         kernel: Any = self.judge.prover.deepener(win.player, win.by_threats).kernel
-        results, size = np.zeros(len(left), np.int64), _WORK_PER_CALL // _WORK_PER_BOARD
-        for start in range(0, len(left), size):
+        results, at = np.zeros(len(left), np.int64), 0
+        fixed = kernel._game, (stones.tobytes(), left, results), win.player == win.turn
+        while at < len(left):
             self.judge.clock.check()
-            at = slice(start, start + size)
-            boards = stones[at].tobytes(), left[at], win.player == win.turn, _WORK_PER_BOARD, results[at]
-            arguments = kernel.state, kernel.table, kernel._game, *boards
-            work = self._loop(win.by_threats, arguments)(*arguments)
+            arguments = kernel.state, kernel.table, *fixed, at, _WORK_PER_BOARD, _WORK_PER_CALL
+            at = self._loop(win.by_threats, arguments)(*arguments)
+            work = int(kernel.state["work"][0])
             kernel.work, self.judge.work = kernel.work + work, self.judge.work + work
         return np.where(results > 0, YES, np.where(results == UNKNOWN, MAYBE, NO)).astype(np.int8)
 

@@ -7,23 +7,20 @@ from ttt_logic.prover.fragments import _start
 from ttt_logic.prover.native import Array
 from ttt_logic.support.compiling import LATER, compiled
 
+_START: Any = _start
+
 
 @compiled(LATER)
 def search_each(
-    states: Array,
-    table: Array,
-    game: Any,
-    stones: bytes,
-    left: Array,
-    attacking: bool,
-    budget: int,
-    results: Array,
+    states: Array, table: Array, game: Any, batch: Any, attacking: bool, at: int, each: int, total: int
 ) -> int:
-    """`stones` has the attacker's mask and then the defender's, for each board. It returns the work done."""
-    state, width, work = states[0], len(stones) // (2 * len(left)), 0
-    for at in range(len(left)):
-        state.work, state.limit, start = 0, budget, 2 * at * width
+    """Go on from board `at` for `total` work, which it leaves in `state.work`. It returns the next board."""
+    (stones, left, results), state, work = batch, states[0], 0
+    width = len(stones) // (2 * len(left))
+    while at < len(left) and work < total:
+        state.work, state.limit, start = 0, each, 2 * at * width
         mine, theirs = stones[start : start + width], stones[start + width : start + 2 * width]
-        results[at] = _start(states, table, *game, mine, theirs, left[at], attacking) if left[at] else FAILS
-        work += state.work
-    return work
+        results[at] = _START(states, table, *game, mine, theirs, left[at], attacking) if left[at] else FAILS
+        work, at = work + state.work, at + 1
+    state.work = work
+    return at

@@ -1,20 +1,30 @@
 """A sweep that lists its matches, a step at a time, so that it can take turns with a hunt."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from ttt_logic.game.position import Position
 from ttt_logic.prover.judge import FIRST_BUDGET
 from ttt_logic.prover.native import Array
-from ttt_logic.sweep.batch import MAYBE, YES
+from ttt_logic.sweep.batch import MAYBE, YES, larger
 from ttt_logic.sweep.plan import Part
 from ttt_logic.sweep.sweeper import Sweeper
 from ttt_logic.sweep.tally import Pace, next_step
 
 _MOST_HELD = 100_000
+
+
+class _Unsettled(NamedTuple):
+    """`step` is how many cubes were done when it was met."""
+
+    part: Part
+    board: Array
+    step: int
+    budget: int = FIRST_BUDGET
 
 
 class Listing:
@@ -26,49 +36,48 @@ class Listing:
     def __init__(self, sweeper: Sweeper, cubes: range, every: bool, rng: Random) -> None:
         self._sweeper, self._cubes, self._every, self._rng = sweeper, cubes, every, rng
         self._held: list[tuple[Part, Array]] = []
-        self._unsettled: deque[tuple[Part, Array, int]] = deque()
-        self.done = 0
-        """How many of the cubes have been walked."""
-
-    @property
-    def owes_nothing(self) -> bool:
-        """Every match in the cubes that are done has been given."""
-        return not self._held and not self._unsettled
+        self._unsettled: deque[_Unsettled] = deque()
+        self._unsettled_by_step: Counter[int] = Counter()
+        self.walked = self.finished = 0
+        """How many of the cubes have been walked, and for how many every match has been given."""
 
     def matches(self) -> Iterator[Position | None]:
-        sweeper, step, first = self._sweeper, 1, self._cubes.start
-        pace = Pace(sweeper.plan.cubes, first)
-        while cubes := self._cubes[self.done : self.done + step]:
-            work, began = 0, sweeper.work
+        sweeper, size, credit = self._sweeper, 1, 0
+        pace = Pace(sweeper.plan.cubes, self._cubes.start)
+        while cubes := self._cubes[self.walked : self.walked + size]:
+            began, fresh = sweeper.work, list[_Unsettled]()
             for batch in sweeper.batches(cubes):
                 verdicts = sweeper.judge.values(batch.part.automaton.rest, batch.boards)
                 self._held += [(batch.part, board) for board in batch.boards[verdicts == YES]]
-                self._unsettled += [
-                    (batch.part, one, FIRST_BUDGET) for one in batch.boards[verdicts == MAYBE]
-                ]
-                work += sweeper.work - began
+                fresh += [_Unsettled(batch.part, one, self.walked) for one in batch.boards[verdicts == MAYBE]]
                 yield from self._release(self._every or len(self._held) > _MOST_HELD)
+            self._unsettled_by_step[self.walked] += len(fresh)
+            for one in fresh:
+                yield from self._retry(one)
+            self.walked, size = self.walked + len(cubes), next_step(len(cubes), sweeper.work - began)
+            # Hard boards share the work with new ones, so that neither kind holds the other up.
+            credit += sweeper.work - began
+            while self._unsettled and credit > 0:
                 began = sweeper.work
-            while self._unsettled and self._unsettled[-1][2] == FIRST_BUDGET:
-                work += self._retry(*self._unsettled.pop())
-                yield from self._release(self._every)
-            self.done, step = self.done + len(cubes), next_step(len(cubes), work)
+                yield from self._retry(self._unsettled.popleft())
+                credit -= sweeper.work - began
             pace.report(cubes[-1] + 1)
-            yield None
+            yield from self._release(self._every)
         yield from self._release(everything=True)
+        self._every = True
         while self._unsettled:
-            self._retry(*self._unsettled.pop())
-            yield from self._release(everything=True)
+            yield from self._retry(self._unsettled.popleft())
 
-    def _retry(self, part: Part, board: Array, budget: int) -> int:
-        """It returns the work done."""
-        began = self._sweeper.work
-        verdict = self._sweeper.judge.one_by_one(part.automaton.rest, board[np.newaxis], budget)[0]
+    def _retry(self, one: _Unsettled) -> Iterator[Position | None]:
+        verdict = self._sweeper.judge.one_by_one(one.part.automaton.rest, one.board[np.newaxis], one.budget)[
+            0
+        ]
         if verdict == MAYBE:
-            self._unsettled.appendleft((part, board, min(4 * budget, 1 << 58)))
-        elif verdict == YES:
-            self._held.append((part, board))
-        return self._sweeper.work - began
+            self._unsettled.append(one._replace(budget=larger(one.budget)))
+        else:
+            self._unsettled_by_step[one.step] -= 1
+            self._held += [(one.part, one.board)] * int(verdict == YES)
+        yield from self._release(self._every) if verdict == YES else [None]
 
     def _release(self, everything: bool) -> Iterator[Position | None]:
         held, sweeper = self._held, self._sweeper
@@ -78,4 +87,7 @@ class Listing:
             part, board = held.pop()
             boards = board[np.newaxis] if sweeper.plan.question.distinct else sweeper.images(board)
             yield from sweeper.positions(part.turn, boards)
+        if not held:
+            self._unsettled_by_step = +self._unsettled_by_step
+            self.finished = min(self._unsettled_by_step, default=self.walked)
         yield None

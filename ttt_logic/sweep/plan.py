@@ -88,7 +88,7 @@ def plan_for(lowering: Lowering, question: Question, clock: Clock) -> Plan | Non
         for player, lacking in _needs(question.condition, formula, turn) if game.completing_wins else ():
             reach[PLAYERS.index(player)] = min(reach[PLAYERS.index(player)], lacking, MAX_CELLS)
         parts += [Part(turn, automaton, reach)] * (automaton.size > 0)
-    roots = [question.condition, *filter(None, [question.by])]
+    roots: list[tree.Condition | tree.Number] = [question.condition, question.by or tree.Constant(0)]
     plan = Plan(question, parts, symmetries_keeping(game, roots))
     return plan if plan.classes <= MAX_SWEPT_BOARDS else None
 

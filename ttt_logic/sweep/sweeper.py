@@ -16,7 +16,7 @@ from ttt_logic.prover.judge import FIRST_BUDGET, Judge
 from ttt_logic.prover.native import Array
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import compared, conjoin, conjuncts, value_range
-from ttt_logic.sweep.batch import MAYBE, NO, YES, BatchJudge
+from ttt_logic.sweep.batch import MAYBE, YES, BatchJudge, larger
 from ttt_logic.sweep.plan import Part, Plan
 from ttt_logic.sweep.tally import Tally, next_step
 from ttt_logic.sweep.walk import Walk
@@ -105,9 +105,8 @@ class Sweeper:
         verdicts, budget = self.judge.values(formula, boards), 100 * FIRST_BUDGET
         while len(rows := np.flatnonzero(verdicts == MAYBE)):
             verdicts[rows] = self.judge.one_by_one(formula, boards[rows], budget)
-            budget = min(4 * budget, 1 << 58)
-        holds: Array = verdicts != NO
-        assert (verdicts[holds] == YES).all()
+            budget = larger(budget)
+        holds: Array = verdicts == YES
         return holds
 
     def _by_value(self, turn: Player, boards: Array) -> Iterator[tuple[int, Array]]:

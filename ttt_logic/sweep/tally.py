@@ -53,7 +53,9 @@ class Pace:
         self._cubes, self._done_before, self._began = cubes, done, time.monotonic()
 
     def report(self, done: int) -> None:
-        if done > self._done_before:
+        if done == self._cubes:
+            STATUS.info("")
+        elif done > self._done_before:
             left = (time.monotonic() - self._began) * (self._cubes - done) / (done - self._done_before)
             STATUS.info("%s swept, about %s left", share(done, self._cubes), _duration(left))
 
