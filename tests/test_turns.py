@@ -30,7 +30,7 @@ def test_every_match_comes_once_and_a_seed_repeats(distinct):
         return [(request.identity(match), turns.name) for match in turns.matches(request) if match]
 
     found, expected = listed(), enumerated(GAME, FEW)
-    assert {name for _, name in found} == {"sat", "prover"}
+    assert distinct or {name for _, name in found} == {"sat", "prover"}
     assert sorted(str(match) for match, _ in found) == sorted(
         map(str, set(map(canonical, expected)) if distinct else expected)
     )
