@@ -33,7 +33,8 @@ def minimal_conflict(
 
     # The answer is already known, so its explanation may not take much longer than it did.
     least = _SECONDS_ON_A_SMALL_BOARD if is_small else _LEAST_SECONDS
-    with clock.limited_to(min(clock.remaining, max(least, (clock.elapsed - clock.paused_for) / 2))):
+    searched = clock.elapsed - clock.paused_for - clock.timing.check
+    with clock.limited_to(min(clock.remaining, max(least, searched / 2))):
         try:
             size = len(core)
             while size > 1:
