@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from samples import games
 
@@ -37,6 +37,7 @@ from ttt_logic.support.clock import Clock
 
 GAMES = int(os.environ.get("FORGING_GAMES", "30"))
 BOUNDS = (0, 1, 2, 2, 3, 3, 4, None, None, None)
+searching = settings(max_examples=GAMES, phases=[Phase.generate])  # a seed does not shrink
 
 
 @st.composite
@@ -49,6 +50,13 @@ def tiny_games(draw):
 
 
 every_game = games() | tiny_games() | st.sampled_from(["notakto", "notakto:2"]).map(parse_game)
+
+
+class Inline(Clock):
+    """On a busy machine, handing each tiny check to a thread takes far longer than the check."""
+
+    def wait_for(self, work, stop):
+        return work()
 
 
 class Forger:
@@ -66,7 +74,7 @@ class Forger:
         messages = []
         for compiled in (False, True):
             try:
-                check_certificate(certificate, Clock(), compiled)
+                check_certificate(certificate, Inline(), compiled)
                 messages.append(None)
             except Invalid as error:
                 messages.append(str(error))
@@ -194,7 +202,7 @@ def counts():
 
 
 def test_altered_proofs(counts):
-    @settings(max_examples=GAMES)
+    @searching
     @given(game=every_game, seed=st.integers(0, 2**32))
     def search(game, seed):
         forger, prover = Forger(game, seed, counts), Prover(game, Clock())
@@ -218,7 +226,7 @@ def test_altered_proofs(counts):
 def test_proofs_drawn_from_the_grammar(counts):
     """Facts that pass stay in the certificate, so that later ones have positions to refer to."""
 
-    @settings(max_examples=GAMES)
+    @searching
     @given(game=every_game, seed=st.integers(0, 2**32))
     def search(game, seed):
         rng = (forger := Forger(game, seed, counts)).rng
