@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import games, open_positions, positions
 
-from ttt_logic import Disagreement, LimitError, Position, parse_game
+from ttt_logic import Disagreement, LimitError, Position, parse_game, parse_position
 from ttt_logic.formats.certificates import ALL, BLOCK, KEEP, PAIRS, REST, SEE, Fact
 from ttt_logic.game.rules import other
 from ttt_logic.prover.certificates import certificates
@@ -100,3 +100,9 @@ def test_the_limit_on_steps(spec, within):
     prover = Prover(game := parse_game(spec), Clock())
     with pytest.raises(LimitError, match="5 steps"):
         certificates(prover, [settled(prover, Position.start(game), "O", within)], 5)
+
+
+def test_a_defence_that_only_blocks_is_shared_whatever_goals_the_defender_has():
+    game = parse_game("3x3+sets=0,3,4,8/1,3,4,6/1,3,5,7/4,7/5,7+second=0,5,6/2,7", "X")
+    boards = [parse_position(text, game) for text in ("OOX/.../.XX O", "OOX/.../.OX O")]
+    certify(Prover(game, Clock()), [Fact(board, "O", None, False, False) for board in boards], (False, True))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ttt_logic.formats.certificates import END, GIVE, PAIRS, PASS, SEE, Certificate, Fact
+from ttt_logic.formats.certificates import BLOCK, END, GIVE, PAIRS, PASS, SEE, Certificate, Fact
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.prover.automorphisms import automorphisms
@@ -148,7 +148,7 @@ class Defence:
         state["work"], state["limit"] = 0, budget
 
         def search() -> int:
-            return int(self._search(state, (0,) * self._words, 0, 0, rows, moves, attacking, False))
+            return int(self._search(state, (0,) * self._words, 0, 0, rows, moves, attacking, not countering))
 
         self._clock.check()
         if budget <= _WORK_WITHOUT_A_THREAD:
@@ -163,7 +163,7 @@ class Defence:
             if moves == NEVER and not by_threats:
                 zone = int.from_bytes(self._sets[ZONE].astype("<u8").tobytes(), "little")
                 first += GIVE, *cells_of(self._game.full_mask & ~(mine | theirs | zone)), END
-            self._proved[question] = first, node
+            self._proved[question] = first + [BLOCK] * (not countering), node
         elif node != LOST and state["work"] <= budget and not self._needs_room():
             self._attempts[question] = len(_WIDTHS)  # the stack of fragments is full
 
