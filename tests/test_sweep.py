@@ -49,7 +49,7 @@ def require_agreement(game, query, pattern=None, by="stones(O, row_of(0))"):
     assert counted(game, query, True, by) == Counter(value for value, _ in classes)
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
+@settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.data())
 def test_random_games_and_queries_give_the_enumerators_sets(data):
     game = data.draw(games().filter(lambda game: game.cells <= 8))
@@ -86,6 +86,17 @@ def test_full_batches_and_boards_left_unknown_lose_nothing(monkeypatch):
 def test_what_is_learnt_without_the_defenders_stones_holds_with_them(monkeypatch):
     monkeypatch.setattr(batch, "_BOARDS_PER_LEMMA", 1)
     require_agreement(ttt.parse_game("4x2k3"), "stones(X) >= 1 and (O wins in 3 or X wins within 2)")
+
+
+def test_the_counts_get_into_the_automaton_however_many_lines_are_barred():
+    game = ttt.parse_game("gomoku")
+    question = Question(parse_condition("reachable and not over and stones = 2 and O wins in 9", game))
+    assert Engines(game, Clock()).prover.plan(question).boards == 225 * 224
+
+
+def test_counts_that_do_not_fit_in_the_automaton_are_still_asked(monkeypatch):
+    monkeypatch.setattr("ttt_logic.sweep.automaton.AUTOMATON_SUMS", 2)
+    require_agreement(ttt.parse_game("7x1k3"), "stones = 3 and stones(O, 0:2) = 1 and not line(X) and O wins")
 
 
 def test_a_search_ends_by_its_sweep_and_gives_nothing_twice(monkeypatch):

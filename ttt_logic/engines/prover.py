@@ -48,7 +48,7 @@ class ProverEngine(Engine):
     def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
         if (plan := self.plan(Question(condition, distinct))) is None:
             return (yield from super().counting(condition, distinct))
-        total, pace = Tally(), Pace(plan.cubes)
+        total, pace = Tally(), Pace(self.judge.clock, plan.cubes)
         for step, tally in self.sweeper(plan).tallies(range(plan.cubes)):
             total = total.plus(tally)
             self._book(tally.work)

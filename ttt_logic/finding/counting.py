@@ -38,7 +38,7 @@ def swept(engines: Engines, plan: Plan, pool: Pool, resume: StrPath | None) -> T
                 raise checkpoint.refusal("was written by a release that cuts this question into other cubes")
             total, done = _restored(state, game), state["reached"]
             engines.notes.append(f"Went on from {resume}, where {share(done, plan.cubes)} was swept.")
-        pace, cubes = Pace(plan.cubes, done), range(done, plan.cubes)
+        pace, cubes = Pace(engines.clock, plan.cubes, done), range(done, plan.cubes)
         # One value, so that an interrupt never finds a tally and a cube number that do not go together.
         progress = total, done
         try:

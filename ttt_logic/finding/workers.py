@@ -167,7 +167,7 @@ class Pool:
             if shares[0].layout and len({share.layout for share in shares}) == 1:
                 whole.layout, whole.cubes = shares[0].layout, shares[0].cubes
                 whole.reached = min(share.reached for share in shares)
-                pace = pace or Pace(whole.cubes, whole.reached)
+                pace = pace or Pace(clock, whole.cubes, whole.reached)
                 pace.report(whole.reached)
                 yield None
             elif all(share.is_done for share in shares):

@@ -64,6 +64,8 @@ SAT_PAIRING_CELLS = 64
 # Sweeps.
 AUTOMATON_SUMS, AUTOMATON_STEPS = 32, 400_000
 """With more counts, or more states times counts, the automaton of a static part takes over a second."""
+HOPELESS_PREFIXES = 10**22
+"""With more ways to begin a board, too many end well for a sweep, so its automaton is not finished."""
 SWEPT_SYMMETRIES = 4096
 """With more symmetries, as on four Notakto boards, trying each on a board costs more than it saves."""
 QUICK_SWEEP = 300_000_000

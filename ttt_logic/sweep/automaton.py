@@ -12,7 +12,7 @@ from math import inf
 from ttt_logic.game.grid import cells_of
 from ttt_logic.logic.core import All, AtLeast, Choice, Core, Cube, Formula, Not
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.policy import AUTOMATON_STEPS, AUTOMATON_SUMS
+from ttt_logic.support.policy import AUTOMATON_STEPS, AUTOMATON_SUMS, HOPELESS_PREFIXES
 
 DEAD, END = 0, 1
 EMPTY = 2
@@ -61,11 +61,11 @@ def required(formula: Formula) -> Iterator[Formula]:
                 yield part
 
 
-def automaton_of(core: Core, formula: Formula, clock: Clock) -> Automaton:
-    """Where the counts together have too many states, only the fixed cells are kept."""
+def automaton_of(core: Core, formula: Formula, clock: Clock) -> Automaton | None:
+    """`None` if there are far too many boards. Conjuncts that make too many states are left to `rest`."""
     cells = core.game.cells
     allowed = [{1, EMPTY} if core.game.shares_stones else {0, 1, EMPTY} for _ in range(cells)]
-    others, rest, kept, sums = [], [], [], dict[Formula, None]()
+    others = []
     for part in required(formula):
         if isinstance(part, Cube):
             for bit in cells_of(part.bits):
@@ -77,18 +77,31 @@ def automaton_of(core: Core, formula: Formula, clock: Clock) -> Automaton:
             others.append(part)
     if formula is core.false or not all(allowed):
         return Automaton([(DEAD,) * 3], [0], [(0, 0)], DEAD, core.false)
-    for part in others:
-        leaves = _leaves(part)
-        linear = dict.fromkeys(filter(_is_sum, leaves))
-        if fits := bool(linear) and len(sums | linear) <= AUTOMATON_SUMS:
-            sums |= linear
-            kept.append(part)
-        if not fits or len(linear) < len(leaves):
-            rest.append(part)
-    layers = _layers(kept, list(sums), allowed, clock)
-    if layers is None:
-        layers, rest = _layers([], [], allowed, clock) or [], others
-    return _reduced(layers, core.all(rest))
+    layers = None
+    for kept in _choices(others):
+        sums = list(dict.fromkeys(leaf for part in kept for leaf in _leaves(part) if _is_sum(leaf)))
+        if len(sums) <= AUTOMATON_SUMS and (layers := _layers(kept, sums, allowed, clock)) is not None:
+            break
+    if not layers:
+        return None
+    exact = {part for part in kept if all(map(_is_sum, _leaves(part)))}
+    return _reduced(layers, core.all(part for part in others if part not in exact))
+
+
+def _choices(parts: list[Formula]) -> list[list[Formula]]:
+    """Ever fewer conjuncts for the automaton: those with a sum, with a count, with the widest, and none."""
+    sums = {part: [leaf for leaf in _leaves(part) if _is_sum(leaf)] for part in parts}
+    counts = {
+        part: [one.support.bit_count() for one in sums[part] if isinstance(one, AtLeast)] for part in parts
+    }
+    widest = max((width for widths in counts.values() for width in widths), default=0)
+    choices = [
+        tuple(part for part in parts if sums[part]),
+        tuple(part for part in parts if counts[part]),
+        tuple(part for part in parts if counts[part] and min(counts[part]) == widest),
+        (),
+    ]
+    return [list(choice) for choice in dict.fromkeys(choices)]
 
 
 def _is_sum(formula: Formula) -> bool:
@@ -148,7 +161,10 @@ def _weights(formula: Formula, cells: int) -> tuple[list[list[int]], int]:
 def _layers(
     parts: list[Formula], sums: list[Formula], allowed: list[set[int]], clock: Clock
 ) -> list[list[list[int]]] | None:
-    """For each cell and state, the next state's number for each content, or -1. `None` if too large."""
+    """For each cell and state, the next state's number for each content, or -1.
+
+    It is `None` if there are too many states, and empty if there are far too many ways to reach them.
+    """
     weighed = [_weights(one, len(allowed)) for one in sums]
     lows, highs = (
         [
@@ -168,7 +184,7 @@ def _layers(
         return all(_verdict(part, known) is not False for part in parts)
 
     states: dict[State, int] = {tuple(bound for _, bound in weighed): 0}
-    layers, steps = [], 0
+    layers, steps, prefixes = [], 0, [1]
     for cell, contents in enumerate(allowed):
         clock.check()
         steps += len(states) * len(sums)
@@ -193,6 +209,12 @@ def _layers(
                 ):
                     layer[number][content] = following.setdefault(after, len(following))
         layers.append(layer)
+        ways, prefixes = prefixes, [0] * (len(following) + 1)
+        for row, count in zip(layer, ways, strict=False):
+            for number in row:
+                prefixes[number] += count
+        if sum(prefixes[:-1]) > HOPELESS_PREFIXES:
+            return []
         states = following
     return layers
 

@@ -43,7 +43,7 @@ class Listing:
 
     def matches(self) -> Iterator[Position | None]:
         sweeper, size, credit = self._sweeper, 1, 0
-        pace = Pace(sweeper.plan.cubes, self._cubes.start)
+        pace = Pace(sweeper.clock, sweeper.plan.cubes, self._cubes.start)
         while cubes := self._cubes[self.walked : self.walked + size]:
             began, fresh = sweeper.work, list[_Unsettled]()
             for batch in sweeper.batches(cubes):

@@ -82,7 +82,7 @@ def plan_for(lowering: Lowering, question: Question, clock: Clock) -> Plan | Non
         return None
     for turn, formula in lowering.lower(question.condition).items():
         automaton = automaton_of(lowering.core, formula, clock)
-        if automaton.size > MAX_SWEPT_BOARDS * policy.SWEPT_SYMMETRIES:
+        if automaton is None or automaton.size > MAX_SWEPT_BOARDS * policy.SWEPT_SYMMETRIES:
             return None
         reach = [ANY_DISTANCE, ANY_DISTANCE]
         for player, lacking in _needs(question.condition, formula, turn) if game.completing_wins else ():

@@ -36,11 +36,12 @@ class Batch:
 class Sweeper:
     def __init__(self, lowering: Lowering, judge: Judge, plan: Plan) -> None:
         self.plan, self.judge, self._lowering, self._game = plan, BatchJudge(judge), lowering, lowering.game
+        self._judge, self.clock = judge, judge.clock
         self._walks = [Walk(self._game, part, plan.group, _BATCH) for part in plan.parts]
 
     @property
     def work(self) -> int:
-        return self.judge.judge.work
+        return self._judge.work
 
     def batches(self, cubes: Sequence[int]) -> Iterator[Batch]:
         """One board of each class in these cubes, but for those that cannot match."""
@@ -49,9 +50,9 @@ class Sweeper:
             for cube in cubes:
                 ranks = self.plan.within(part, self.plan.ranks(cube))
                 while ranks:
-                    self.judge.judge.clock.check()
+                    self.clock.check()
                     ranks, work = walk.advance(ranks)
-                    self.judge.judge.work += work
+                    self._judge.work += work
                     if walk.is_full:
                         yield Batch(part, *walk.take())
             yield Batch(part, *walk.take())
@@ -66,9 +67,9 @@ class Sweeper:
 
     def tally(self, cubes: Sequence[int]) -> Tally:
         """Count the matches in these cubes. Every board is settled, however long that takes."""
-        found, question, began = Tally(), self.plan.question, self.work
+        found, question, began, rng = Tally(), self.plan.question, self.work, Random(min(cubes, default=0))
         for batch in self.batches(cubes):
-            turn, rng = batch.part.turn, Random(cubes[0])
+            turn = batch.part.turn
             holds = self._settled(batch.part.automaton.rest, batch.boards)
             for verdict in (True, False):
                 rows = np.flatnonzero(holds == verdict)

@@ -1,12 +1,12 @@
 """What sweeping some cubes has found, and how many cubes to take next."""
 
-import time
 from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
 from typing import ClassVar
 
 from ttt_logic.game.position import Position
+from ttt_logic.support.clock import Clock
 from ttt_logic.support.progress import STATUS
 
 _WORK_PER_STEP = 30_000_000
@@ -49,14 +49,19 @@ def next_step(cubes: int, work: int) -> int:
 class Pace:
     """Says how much of a sweep is done, and how long the rest will take."""
 
-    def __init__(self, cubes: int, done: int = 0) -> None:
-        self._cubes, self._done_before, self._began = cubes, done, time.monotonic()
+    def __init__(self, clock: Clock, cubes: int, done: int = 0) -> None:
+        self._clock, self._cubes, self._done_before = clock, cubes, done
+        self._began = self._seconds()
+
+    def _seconds(self) -> float:
+        """Less those spent compiling, which will not be spent again."""
+        return self._clock.elapsed - self._clock.paused_for
 
     def report(self, done: int) -> None:
         if done == self._cubes:
             STATUS.info("")
         elif done > self._done_before:
-            left = (time.monotonic() - self._began) * (self._cubes - done) / (done - self._done_before)
+            left = (self._seconds() - self._began) * (self._cubes - done) / (done - self._done_before)
             STATUS.info("%s swept, about %s left", share(done, self._cubes), _duration(left))
 
 
