@@ -17,7 +17,7 @@ from ttt_logic.query.rewrite import conjuncts, negate
 from ttt_logic.solution.explaining import Explainer
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
-from ttt_logic.support.errors import OutOfTime, known
+from ttt_logic.support.errors import LimitError, OutOfTime, known
 from ttt_logic.support.files import StrPath, require_writable
 
 _SECONDS_TO_EXPLAIN = 3.0
@@ -84,7 +84,7 @@ def verify(
     if proof is not None and found.proof:
         write_proof(proof, found.proof)
     reasons: list[str] = []
-    with clock.limited_to(min(clock.remaining, _SECONDS_TO_EXPLAIN)), suppress(OutOfTime):
+    with clock.limited_to(min(clock.remaining, _SECONDS_TO_EXPLAIN)), suppress(OutOfTime, LimitError):
         for reason in Explainer(engines.prover).why(blamed, board, holds):
             reasons += [reason] * (reason not in reasons)
             if len(reasons) == _MOST_REASONS:
