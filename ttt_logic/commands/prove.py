@@ -72,6 +72,7 @@ def prove(
             chosen = engines.for_job("prove", failure)
             name = chosen.name
             counterexample = first_match(engines, chosen, failure, Pool(jobs, cluster), resume)
+            name = chosen.name
         except OutOfTime:
             return Theorem(None, None, name, timing=timing, notes=notes)
         if counterexample:

@@ -175,6 +175,7 @@ def search(
                 finder.finds(rest, partial(optimiser.labelled, values=values, optimal=True))
             ) as found:
                 yield from found if limit is None else varied(found)
+        summary.engine = chosen.name
         summary.checked_by, summary.complete = finder.nothing_else(wanted, store.given, distinct), True
         if not store.given:
             prove(None)
@@ -237,7 +238,7 @@ def _stored(
             held.callback(close)
         while not store.is_full and (find := next(finds, None)):
             result = store.add(find)
-            summary.found += 1
+            summary.found, summary.engine = summary.found + 1, result.engine
             if store.is_full:
                 held.close()  # a reader that has enough may never ask again
             yield result
