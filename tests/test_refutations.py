@@ -106,7 +106,11 @@ def test_an_altered_optimum_is_rejected():
 
 @pytest.mark.parametrize("objectives", [["maximize depth(O)", "minimize stones"], ["minimize stones - keys"]])
 def test_an_optimum_has_a_proof(tmp_path, objectives):
-    best = next(search("turn = O and O wins", objectives=objectives, limit=1, proof=tmp_path / "best.json"))
+    best = next(
+        search(
+            "turn = O and O wins", game="3x2k2", objectives=objectives, limit=1, proof=tmp_path / "best.json"
+        )
+    )
     report = check(tmp_path / "best.json")
     assert report.valid and f"'{best.position}'" in report.claim and f"is {best.value}" in report.claim
 

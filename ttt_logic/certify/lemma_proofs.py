@@ -89,7 +89,9 @@ def plan_refutation(judge: Judge, lowering: Lowering, condition: tree.Condition)
     query = lowering.lower(condition)
     size = Encoding(lowering, judge.clock).size(query, policy.WHOLE_PROOF_CLAUSES)
     fits = size <= policy.WHOLE_PROOF_CLAUSES
-    if fits and (size <= policy.QUICK_CLAUSES or not any(formula.effort for formula in query.values())):
+    # On a wide board even a small formula can be hard, where "too few stones" settles it at once.
+    is_quick = size <= policy.QUICK_CLAUSES and lowering.game.cells <= policy.OPEN_CELLS
+    if fits and (is_quick or not any(formula.effort for formula in query.values())):
         return Plan(whole=True)
     search = RulingOut(lowering, judge, PySatSolver, condition)
     for match in search.matches():

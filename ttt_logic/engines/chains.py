@@ -10,6 +10,7 @@ from ttt_logic.logic.sat import Encoding
 from ttt_logic.logic.solver import SolverFactory
 from ttt_logic.prover.judge import Judge
 from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.support import policy
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CLAUSES
@@ -59,6 +60,12 @@ class ChainEngine(Engine):
         lowering, limit = self._lowering, MAX_CLAUSES if every else policy.QUICK_CLAUSES
         if lowering.game.cells <= policy.SMALL_CELLS or not any(map(_is_by_threats, tree.walk(condition))):
             return False
+        if (
+            lowering.game.cells > policy.OPEN_CELLS
+            and not every
+            and any(map(_is_by_threats, conjuncts(condition)))
+        ):
+            return True  # here even a small formula can be hard, where "too few stones" settles it at once
         return Encoding(lowering, self._clock).size(lowering.lower(condition), limit) > limit
 
 
