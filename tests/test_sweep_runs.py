@@ -15,7 +15,7 @@ from ttt_logic.finding import checkpoint, workers
 from ttt_logic.sweep.sweeper import Sweeper
 
 FIVE = "turn = O and stones(O) = 3 and stones(X) = 2 and O wins by threats in 10"
-NONE = "turn = O and stones(O) = 3 and stones(X) = 2 and O wins by threats in 14"
+NONE = "turn = O and stones(O) = 3 and stones(X) = 1 and O wins by threats in 14"
 ASKED = {"game": "6x6k4", "check": False}
 
 
