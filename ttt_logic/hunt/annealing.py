@@ -30,12 +30,14 @@ from ttt_logic.support.compiling import compiled
 from ttt_logic.support.limits import MAX_CELLS
 
 # Energies are in moves of depth.
-_FLAW, _STONE, _EFFORT, _NO_BOARD = 0.8, 0.02, 0.3, 1e9
+_FLAW, _STONE, _EFFORT, _NO_BOARD = 0.9, 0.25, 1.2, 1e9
 _OVERSHOOT, _SHORTCUTS_BLOCKED = 6, 3
 _TRIES_TO_REPAIR, _TRIES_TO_ENTER = 700, 100_000
 _WORK_PER_CALL, _WORK_PER_SEARCH = 2_000_000, 150
-_WORK_PER_RETURN, _WORK_PER_MOVE, _PATIENCE = 50_000, 8000, 2_000_000
-_TEMPERATURES = (0.2, 0.3)
+_WORK_PER_RETURN, _WORK_PER_MOVE, _PATIENCE = 50_000, 8000, 4_000_000
+_WORK_TO_GO_ON = 400_000_000
+_WORK_BEFORE_RETREAT, _LONGEST_RETREAT = 30_000_000, 12
+_TEMPERATURES = (0.25, 0.35, 0.45)
 _GOING, _ARRIVED, _OUTSIDE = 0, 1, 2
 _WALK = np.dtype(
     [
@@ -45,6 +47,7 @@ _WALK = np.dtype(
         ("attacking", "?"),
         ("line", "i8", (MAX_CELLS,)),
         ("length", "i8"),
+        ("retreat", "i8"),
         ("seen", "u1", (MAX_CELLS,)),
     ],
     align=True,
@@ -172,7 +175,14 @@ def _anneal(
         state.work += _WORK_PER_SEARCH
         bar = walk.energy - walk.temperature * math.log((1 + below(walk, I(1 << 30))) / (1 << 30))
         energy, arrived = 2 * _NO_BOARD, False
-        if walk.steps > 1:
+        if walk.retreat:
+            # The front of the chain is boxed in, so play its first moves and grow again from further on.
+            state.limit, bar = state.work + 4 * walk.budget, _NO_BOARD / 2
+            _follow(board, walk, walk.depth, walk.retreat + 1, I(0), walk.steps < 0)
+            for at in range(min(2 * walk.retreat, walk.length)):
+                put(board, walk, walk.line[at], I(ATTACKER if at % 2 != walk.attacking else DEFENDER))
+            walk.retreat = 0
+        elif walk.steps > 1:
             change(board, walk)
         for _ in range(_SHORTCUTS_BLOCKED):
             if (walk.steps > 1 and not walk.changes) or not repair(board, walk, I(_TRIES_TO_REPAIR)):
@@ -230,7 +240,8 @@ class Annealer:
     ) -> Iterator[tuple[Position | None, Stride]]:
         """Boards with a win of such a depth and style, and `None` where the caller may take a turn.
 
-        It ends when it has come no nearer for a while, which is longer after more `failures`.
+        It ends when it has come no nearer for a while, which is longer after more `failures`. Given several
+        depths, it holds its first board back for as long as deeper ones come quickly.
         """
         walks, kernel = np.zeros(1, _WALK), self._kernel
         if not (stones := self._enter(walk := walks[0], start, region, symmetry, rng)):
@@ -240,15 +251,30 @@ class Annealer:
         walk["attacking"], walk["random"] = start.turn == self._attacker, rng.getrandbits(63) | 1
         walk["sole_keys"], walk["key"] = style.sole_keys, rng.choice(style.keys or (NO_CELL,))
         best, patience, stale = math.inf, _PATIENCE * depths[0] * (1 + min(failures, 8)), 0
-        while stale < patience:
+        held, spare = None, _WORK_TO_GO_ON * (len(depths) > 1)
+        idle = reached = 0
+        while stale < patience or held:
             self._clock.check()
             steps = int(walk["steps"])
             status = _anneal(kernel.state, kernel.table, *kernel.arrays, walks, *stones)
             stride = Stride(int(kernel.state["work"][0]), int(walk["steps"]) - steps, int(walk["depth"]))
-            yield self._position(start.turn) if status == _ARRIVED else None, stride
             stale += patience if status == _OUTSIDE else stride.work + _WORK_PER_RETURN
             if walk["energy"] < best - 0.5:
                 best, stale = walk["energy"], 0
+            idle = 0 if stride.depth > reached else idle + stride.work
+            reached = max(reached, stride.depth)
+            if idle > _WORK_BEFORE_RETREAT and stride.depth > _LONGEST_RETREAT:
+                walk["retreat"], idle, reached = rng.randint(1, _LONGEST_RETREAT), 0, 0
+            spare -= stride.work if held else 0
+            if status == _ARRIVED:
+                held = self._position(start.turn)
+                if spare > 0 and stride.depth < depths[-1]:
+                    walk["low"], walk["energy"], stale = stride.depth + 1, walk["energy"] + 1, 0
+            if held and (spare <= 0 or stale > _WORK_TO_GO_ON // 8 or stride.depth >= depths[-1]):
+                yield held, stride
+                held, spare, walk["low"] = None, 0, depths[0]
+            else:
+                yield None, stride
 
     def _enter(
         self, walk: Any, start: Position, region: Region, symmetry: Permutation | None, rng: Random

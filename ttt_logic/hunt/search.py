@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 _FIRST_BUDGET, _LARGEST_CLIMB_BUDGET = 250_000, 300_000_000
 _FIRST_PATIENCE, _FAILURES_BEFORE_EXHAUSTING = 40, 3
-_WORK_BEFORE_SAT, _DEEP = 8000, 5
+_WORK_BEFORE_SAT, _DEEP, _LONG_CHAIN = 8000, 5, 15
 _WORK_PER_BOARD, _WORK_PER_START = 10_000, 300_000
 _BUDGET_FOR_A_CHAIN = 10_000_000
 _WORK_TO_STRIP = 300_000_000
@@ -53,7 +53,7 @@ class Hunt:
         self._request, self._condition = request, request.condition
         # A run that goes on from a file must not retrace the first one.
         self._rng = Random(f"{request.seed} {len(request.skip)}")
-        self._assessor = Assessor(lowering, judge, request.condition)
+        self._assessor = self._tidier = Assessor(lowering, judge, request.condition)
         rest = [part for part in conjuncts(request.condition) if not is_lean(part)]
         has_depth = any(isinstance(part, tree.Wins) for part in rest)
         strips = has_depth and any(map(is_lean, conjuncts(request.condition)))
@@ -81,8 +81,8 @@ class Hunt:
             found = yield from self._climb(proposal)
             if found:
                 spare_work = (self._work() - climb_began) // 4
-                yield self._give(self._tidied(found, self._assessor, spare_work) if tidy else found)
-                self._failures, self._near = 0, None
+                yield self._give(self._tidied(found, self._tidier, spare_work) if tidy else found)
+                self._failures, self._near, self._tidier = 0, None, self._assessor
             else:
                 self._failures += 1
             is_stuck = not found and (self._saw_no_win or self._failures > _FAILURES_BEFORE_EXHAUSTING)
@@ -101,14 +101,18 @@ class Hunt:
         Building the formula costs more than most deep puzzles do, so it waits until climbs have failed
         at about that cost.
         """
-        near = self._near if self._failures % 4 < 3 else None
+        near = self._near if self._failures % 6 < 5 else None
         board = near or self._random_board()
         self._last_find = self._last_find if self._failures else self._work()
         if not self._uses_sat and self._work() - self._last_find < _WORK_BEFORE_SAT * board.game.cells**2:
             self._complete.catch_up()
             for turn in (board.turn, other(board.turn)):
                 goals = goals_of(self._condition, turn, self._lowering.rules.longest)
-                is_deep = bool(goals) and goals[0].required and goals[0].depths[0] >= _DEEP
+                is_deep = (
+                    bool(goals)
+                    and goals[0].required
+                    and (goals[0].depths[0] >= _DEEP or self._is_deepening(goals[0]))
+                )
                 if is_deep and self._assessor.query[turn] is not self._lowering.core.false:
                     self._overhead += _WORK_PER_START
                     start = replace(board, turn=turn)
@@ -140,6 +144,9 @@ class Hunt:
                     return None
             if assessment.verdict and self._request.identity(position) not in self._given:
                 self._last_aim = goal, aim
+                if goal and assessment.depth and self._is_deepening(goal):  # tidying must not give depth away
+                    depth = tree.Wins(goal.player, assessment.depth, True, goal.by_threats)
+                    self._tidier = Assessor(self._lowering, self._judge, conjoin(self._condition, depth))
                 return position
             unknown += assessment.verdict is None
             self._saw_no_win &= assessment.depth is None or assessment.depth < aim - 2
@@ -155,10 +162,11 @@ class Hunt:
         region, symmetry = self._region(start), self._symmetry_of(start)
         if goal and self._anneals(goal, aim):
             budget = max(self._budget, _BUDGET_FOR_A_CHAIN)
+            top = goal.depths[-1] if self._is_deepening(goal) else aim
             judged: list[tuple[tuple[int, int, int], Position]] = []
             for position in self._annealed(start, region, symmetry, goal, aim):
                 if position and guide.is_admissible(position) and self._is_new(position):
-                    yield position, (assessment := guide.assess(position, goal, aim, budget))
+                    yield position, (assessment := guide.assess(position, goal, top, budget))
                     judged.append((assessment.distance, position))
                     if len(judged) > patience // 2:
                         break
@@ -180,8 +188,13 @@ class Hunt:
     def _anneals(self, goal: Goal, aim: int) -> bool:
         """Where the compiled walk repays loading it."""
         game = self._lowering.game
-        is_hard = aim >= _DEEP or self._failures > _FAILURES_BEFORE_EXHAUSTING
+        is_hard = aim >= _DEEP or self._is_deepening(goal) or self._failures > _FAILURES_BEFORE_EXHAUSTING
         return goal.by_threats and is_hard and game.cells >= ANNEALED_CELLS and not self._request.every
+
+    def _is_deepening(self, goal: Goal) -> bool:
+        """Whether the request is to beat an earlier match's depth, by any amount."""
+        is_open = goal.depths[0] > 1 and goal.depths[-1] == self._lowering.rules.longest
+        return self._near is not None and goal.required and is_open
 
     def _annealed(
         self, start: Position, region: Region, symmetry: Permutation | None, goal: Goal, aim: int
@@ -192,13 +205,13 @@ class Hunt:
 
             self._annealers[goal.player] = Annealer(start.game, goal.player, self._judge.clock)
         annealer, effort = self._annealers[goal.player], self._request.effort
-        depths = range(aim, goal.depths.stop if self._near else aim + 1)
+        depths = goal.depths if self._is_deepening(goal) else range(aim, aim + 1)
         for position, stride in annealer.walk(
             start, region, symmetry, depths, self._style, self._failures, self._rng
         ):
             self._overhead += stride.work
             effort.boards, effort.deepest = effort.boards + stride.boards, max(effort.deepest, stride.depth)
-            self._saw_no_win &= stride.depth < aim - 2
+            self._saw_no_win &= stride.depth < min(aim - 2, _LONG_CHAIN)
             yield position
 
     def _choose_aim(self, start: Position) -> tuple[Goal | None, int]:
