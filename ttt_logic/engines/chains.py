@@ -14,6 +14,7 @@ from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.support import policy
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CLAUSES
+from ttt_logic.support.steps import Steps
 
 
 class ChainEngine(Engine):
@@ -35,10 +36,10 @@ class ChainEngine(Engine):
     def holds(self, condition: tree.Condition, position: Position) -> bool:
         return self._whole.holds(condition, position)
 
-    def count(self, condition: tree.Condition, distinct: bool) -> int:
+    def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
         if self._needs_chains(condition, every=True):
-            return super().count(condition, distinct)
-        return self._whole.count(condition, distinct)
+            return super().counting(condition, distinct)
+        return self._whole.counting(condition, distinct)
 
     def _by_chains(self, request: Request) -> Iterator[Position | None]:
         from ttt_logic.hunt.ruling_out import RulingOut
