@@ -4,7 +4,7 @@
 
 The loop asks the prover's judge about one board of each class. Listing the classes is not charged to it.
 Where there are more than it can try in its time, it tries a seeded random sample, which is scaled up.
-Both are timed in this process, by CPU time, with their kernels loaded. The jobs are timed as commands.
+Both are timed in this process, by CPU time, as the best of three runs. The jobs are timed as commands.
 """
 
 import sys
@@ -62,12 +62,13 @@ def main(quick: bool) -> None:
     heading("game", "O + X", "query", "count", "classes", "loop tried", "loop, s", "sweep, s", "ratio")
     for spec, o, x, wins, distinct, expected in CASES:
         game, query = ttt.parse_game(spec), f"turn = O and stones(O) = {o} and stones(X) = {x} and {wins}"
-        plain_loop(game, o, x, wins, 10)
-        ttt.count(query, game=game, distinct=distinct, check=False)
-        loop, classes, tried = plain_loop(game, o, x, wins, 20_000 if quick else 200_000)
-        began = time.process_time()
-        found = ttt.count(query, game=game, distinct=distinct, check=False).count
-        sweep = time.process_time() - began
+        loops, sweeps = [], []
+        for _ in range(3):
+            loops.append(plain_loop(game, o, x, wins, 20_000 if quick else 200_000))
+            began = time.process_time()
+            found = ttt.count(query, game=game, distinct=distinct, check=False).count
+            sweeps.append(time.process_time() - began)
+        (loop, classes, tried), sweep = min(loops), min(sweeps)
         assert found == expected, (query, found)
         cells = (
             f"{found:,}",
