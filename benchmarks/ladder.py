@@ -1,7 +1,11 @@
-"""Whole commands on large boards: the slowest of five seeds, a book, and the deepest win in a minute."""
+"""Whole commands on large boards: the slowest of five seeds, a book, and the deepest win in a minute.
+
+Usage: python benchmarks/ladder.py [--quick]
+"""
 
 import json
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,12 +20,12 @@ def accounts(output: str) -> list[float]:
     return [float(seconds) for seconds in re.findall(r"Search (\S+) s, check (\S+) s", output)[0]]
 
 
-def main() -> None:
+def main(quick: bool) -> None:
     warm_up()
     heading("job", "seconds", "search", "check", "MB")
     for case in ROWS[:4]:
         command = [*TTT, "search", case.query, "--game", case.game, "--limit", "3", "--distinct"]
-        runs = [timed([*command, "--seed", str(seed)]) for seed in range(1, 6)]
+        runs = [timed([*command, "--seed", str(seed)]) for seed in range(1, 2 if quick else 6)]
         assert not any(run.code for run in runs)
         slowest = max(runs, key=lambda run: run.seconds)
         row(
@@ -47,4 +51,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main("--quick" in sys.argv)

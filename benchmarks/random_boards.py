@@ -4,25 +4,31 @@ The baseline is given every advantage: its boards meet the query's static condit
 gives up on hard boards, and it runs at the best of several densities, chosen in a trial run that is not
 counted. Where it finds nothing, its time is a lower bound.
 
-Usage: python benchmarks/random_boards.py [SECONDS FOR EACH BASELINE]
+A second table has the same searches, and tight ones, with the solver's parts switched off.
+
+Usage: python benchmarks/random_boards.py [SECONDS FOR EACH BASELINE | --quick]
 """
 
 import random
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from timing import heading, row, warm_up
 
 import ttt_logic as ttt
 from ttt_logic.engines.choose import Engines
 from ttt_logic.game.symmetry import basic_symmetries, canonical
+from ttt_logic.hunt.complete import CompleteSearch
 from ttt_logic.hunt.goal import Assessor, goals_of
+from ttt_logic.hunt.region import Region
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.support.clock import Clock
 
-RESULTS, SEEDS, BUDGET = 3, range(1, 11), 4_000_000
+RESULTS, BUDGET = 3, 4_000_000
 
 
 @dataclass
@@ -61,6 +67,33 @@ ROWS = [
         "and O wins by threats in 11 and keys by threats = 1",
         [(12, 12)],
         lambda game: game.grid.center(),
+    ),
+]
+
+
+CHAIN = "turn = O and O wins by threats in"
+DIAMOND = ",".join(
+    str(15 * y + x)
+    for y in range(15)
+    for x in range(15)
+    if abs(x - 7) + abs(y - 7) in (2, 4, 5, 6) and (x, y) not in [(7, 5), (7, 9), (5, 7), (9, 7)]
+)
+TIGHT = [
+    (
+        "gomoku",
+        "a chain of 10 on 64 fixed cells",
+        f"{CHAIN} 10 and stones = 64 and stones({{{DIAMOND}}}) = 64",
+    ),
+    (
+        "gomoku",
+        "a reachable chain of 10, with a full centre and two empty rows",
+        f"{CHAIN} 10 and reachable and stones(f6:j10) = 25 and stones(a1:o2) = 0",
+    ),
+    ("gomoku", "a chain of 8 with six stones of O", f"{CHAIN} 8 and stones(O) <= 6"),
+    (
+        "9x9k5",
+        "a quiet win in 4 whose stones are a square",
+        "turn = O and O wins in 4 and quiet and stones = 16 and stones(c3:g7) - stones(d4:f6) = 16",
     ),
 ]
 
@@ -107,38 +140,81 @@ def best_density(case: Row, seconds: float) -> tuple[int, int]:
     return max(case.densities, key=merit) if len(case.densities) > 1 else case.densities[0]
 
 
-def ours(case: Row) -> tuple[float, float]:
+def ours(case: Row, seeds: range) -> tuple[float, float]:
     """Seconds of search and of check for each result."""
     timings = []
-    for seed in SEEDS:
+    for seed in seeds:
         found = ttt.search(case.query, game=case.game, limit=RESULTS, distinct=True, seed=seed)
         assert len(list(found)) == RESULTS
         timings.append(found.summary.timing)
-    results = RESULTS * len(SEEDS)
-    return sum(timing.search for timing in timings) / results, sum(
-        timing.check for timing in timings
-    ) / results
+    results = RESULTS * len(seeds)
+    return sum(one.search for one in timings) / results, sum(one.check for one in timings) / results
 
 
-def main(seconds: float) -> None:
-    warm_up()
+def against_random_boards(seconds: float, seeds: range) -> None:
     heading("game", "query", "search, s each", "check, s each", "best O+X", "random, s each", "times faster")
     for case in ROWS:
-        search, check = ours(case)
+        search, check = ours(case, seeds)
         best = best_density(case, seconds / 10)
-        runs = [baseline(case, best, seconds / len(SEEDS), seed) for seed in SEEDS]
+        runs = [baseline(case, best, seconds / len(seeds), seed) for seed in seeds]
         spent, found, _ = map(sum, zip(*runs, strict=True))
         bound, each = "" if found else "> ", spent / max(found, 1)
-        row(
-            case.game,
-            f"`{case.query}`",
-            search,
-            check,
-            f"{best[0]}+{best[1]}",
-            f"{bound}{each:.3g}",
-            f"{bound}{each / search:.3g}",
+        ratios = f"{bound}{each:.3g}", f"{bound}{each / search:.3g}"
+        row(case.game, f"`{case.query}`", search, check, f"{best[0]}+{best[1]}", *ratios)
+
+
+def switched_off(sat: bool, constraints: bool) -> ExitStack:
+    """Without SAT a proposal is the board wished for. Without constraints the region is every board."""
+    patches = ExitStack()
+    if sat:
+
+        def unchanged(self: CompleteSearch, near: ttt.Position) -> ttt.Position:
+            return ttt.Position(near.game, near.o, near.x, "O")
+
+        patches.enter_context(patch.object(CompleteSearch, "propose", unchanged))
+        patches.enter_context(patch.object(CompleteSearch, "advance", lambda *_: iter(())))
+        patches.enter_context(patch("ttt_logic.engines.prover.hunt_and_sweep", lambda hunt, *_: hunt))
+    if constraints:
+        patches.enter_context(patch.object(Region, "_require", lambda *_: None))
+    return patches
+
+
+def each_result(game: str, query: str, seeds: range, timeout: float) -> str:
+    spent, results = 0.0, []
+    for seed in seeds:
+        found = ttt.search(
+            query,
+            game=game,
+            engine="prover",
+            limit=RESULTS,
+            distinct=True,
+            seed=seed,
+            check=False,
+            timeout=timeout,
         )
+        with suppress(ttt.OutOfTime):
+            results += found
+        spent += found.summary.timing.search
+    return f"{spent / len(results):.3g}" if results else f"> {spent:.2g}"
+
+
+def without_the_solver(seeds: range, timeout: float) -> None:
+    heading("game", "query", "whole, s each", "no SAT", "no constraints in the steps", "neither")
+    for game, name, query in [*((case.game, f"`{case.query}`", case.query) for case in ROWS), *TIGHT]:
+        cells = []
+        for sat, constraints in [(False, False), (True, False), (False, True), (True, True)]:
+            with switched_off(sat, constraints):
+                cells.append(each_result(game, query, seeds, timeout))
+        row(game, name, *cells)
+
+
+def main(argument: str = "100") -> None:
+    warm_up()
+    quick = argument == "--quick"
+    against_random_boards(6 if quick else float(argument), range(1, 4 if quick else 11))
+    print()
+    without_the_solver(range(1, 2 if quick else 4), 2.5 if quick else 10)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 100)
+    main(*sys.argv[1:])
