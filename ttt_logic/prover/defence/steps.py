@@ -84,7 +84,7 @@ def write(
 
 def quotients_of(turns: Array) -> Any:
     """For `write`. The rows of `turns` are a group, and are told apart by a random sum."""
-    mixers: Array = np.random.default_rng(0).integers(1 << 40, size=turns.shape[1])
+    mixers: Array = np.random.default_rng(0).integers(0, 1 << 40, (turns.shape[1],))
     names = turns.astype(np.int64) @ mixers
     order: Array = np.argsort(names)
     # The product that undoes b and then does a sends b[cell] to a[cell].
