@@ -17,8 +17,6 @@ from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 from ttt_logic.reference.bundle import Bundle
-from ttt_logic.reference.checker import Invalid
-from ttt_logic.reference.facts import check_certificate
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import Disagreement, InputError, LimitError, quoted
 from ttt_logic.support.limits import MAX_PROOF_STEPS, allow_deep_recursion
@@ -99,6 +97,9 @@ def certify(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Certifica
 
 def flaw(bundle: Bundle, certificates: Sequence[Certificate], claim: Claim) -> str | None:
     """Add to the bundle the facts that pass the checker, and say why the claim does not follow, if so."""
+    from ttt_logic.reference.checker import Invalid
+    from ttt_logic.reference.facts import check_certificate
+
     allow_deep_recursion()
     for number, certificate in enumerate(certificates, 1):
         STATUS.info("Checking %s", counted(len(certificate.steps), "step"))

@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from typing import Literal
 
 from ttt_logic.engines.bdd import BddEngine
-from ttt_logic.engines.chains import ChainEngine
 from ttt_logic.engines.enumerator import EnumeratorEngine
 from ttt_logic.engines.interface import Engine
 from ttt_logic.engines.prover import ProverEngine
@@ -111,6 +110,8 @@ class Engines:
 
     def _by_sat(self, name: str, make_solver: SolverFactory) -> Engine:
         """With `auto`, chains of threats are left to the hunt."""
+        from ttt_logic.engines.chains import ChainEngine
+
         whole = SatEngine(name, self.lowering, self.clock, make_solver)
         return ChainEngine(whole, self.lowering, self.clock, make_solver) if self.asked == name else whole
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ttt_logic.engines.interface import Engine
-from ttt_logic.engines.sweeping import hunt_and_sweep
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.request import Request
 from ttt_logic.logic.lowering import Lowering
@@ -15,11 +14,11 @@ from ttt_logic.query import tree
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.steps import Steps
-from ttt_logic.sweep.plan import Plan, Question, plan_for
-from ttt_logic.sweep.tally import Pace, Tally
 
 if TYPE_CHECKING:
+    from ttt_logic.sweep.plan import Plan, Question
     from ttt_logic.sweep.sweeper import Sweeper
+    from ttt_logic.sweep.tally import Tally
 
 
 class ProverEngine(Engine):
@@ -38,6 +37,7 @@ class ProverEngine(Engine):
         self._work += work
 
     def matches(self, request: Request) -> Iterator[Position | None]:
+        from ttt_logic.engines.sweeping import hunt_and_sweep
         from ttt_logic.hunt.search import Hunt
 
         hunt = Hunt(self.lowering, self.judge, self._make_solver, request)
@@ -46,6 +46,9 @@ class ProverEngine(Engine):
         )
 
     def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
+        from ttt_logic.sweep.plan import Question
+        from ttt_logic.sweep.tally import Pace, Tally
+
         if (plan := self.plan(Question(condition, distinct))) is None:
             return (yield from super().counting(condition, distinct))
         total, pace = Tally(), Pace(self.judge.clock, plan.cubes)
@@ -57,11 +60,13 @@ class ProverEngine(Engine):
         self.last_sweep = plan, total
         return total.counts[0]
 
-    def plan(self, question: Question) -> Plan | None:
+    def plan(self, question: "Question") -> "Plan | None":
         """A sweep, if the static part is small enough for one."""
+        from ttt_logic.sweep.plan import plan_for
+
         return plan_for(self.lowering, question, self.judge.clock)
 
-    def sweeper(self, plan: Plan) -> "Sweeper":
+    def sweeper(self, plan: "Plan") -> "Sweeper":
         with self.judge.clock.paused():
             from ttt_logic.sweep.sweeper import Sweeper
 
