@@ -122,3 +122,15 @@ def test_a_proof_past_the_limit_leaves_the_answer(tmp_path, monkeypatch):
     with pytest.raises(ProofMissing, match="limit of 0 lemmas"):
         list(found)
     assert found.summary.complete and not list(tmp_path.iterdir())
+
+
+def test_a_query_too_large_to_encode_is_refused_without_advice_for_a_search():
+    fields = {
+        "game": "gomoku",
+        "first": "O",
+        "query": "O wins in 9",
+        "cnf": "p cnf 1 2\n1 0\n-1 0\n",
+        "drat": "0\n",
+    }
+    with pytest.raises(InputError, match=r"limit of [\d,]+ clauses$"):
+        flaw({"format": 1, "kind": "refutation", **fields})

@@ -9,7 +9,7 @@ from ttt_logic.certify.report import ProofCheck
 from ttt_logic.certify.strategies import check_positional_win, check_win
 from ttt_logic.formats.proof_files import field
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import InputError
+from ttt_logic.support.errors import InputError, LimitError, why_no_proof
 
 _KINDS = {
     1: {"strategy": check_win, "positional": check_positional_win, "refutation": check_refutation},
@@ -32,5 +32,7 @@ def check_document(document: Any, source: str, clock: Clock) -> ProofCheck:
         if (kind := field(document, "kind", str)) not in _KINDS[number]:
             raise InputError(f"format {number} has no proof of the kind {kind!r:.40}")
         return _KINDS[number][kind](document, clock)
+    except LimitError as error:  # its advice is for a search
+        raise LimitError(f"{source}: {why_no_proof(error)}") from None
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
