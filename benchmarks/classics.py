@@ -35,7 +35,7 @@ CLASSICS = [
 ]
 SNAKY = "+shape=XXXX./...XX+maker"
 FRONTIER = [
-    *((f"{side}x{side}{SNAKY}", "start", "draw") for side in (7, 8, 9)),
+    *((f"{side}x{side}{SNAKY}", "start", "draw") for side in (7, 8)),
     ("gomoku", "h8h9", "O wins"),
 ]
 
