@@ -10,7 +10,6 @@ MAX_CASE_TERMS = 2_000_000  # for `cells`, written out once for each cell
 MAX_CLAUSES = 5_000_000
 MAX_EXHAUSTIVE_CELLS = 16
 MAX_BDD_NODES = 1 << 24
-MAX_PROOF_NODES = 500_000
 MAX_PROOF_STEPS = 100_000_000
 MAX_LEMMAS, MAX_DRAT_STEPS = 20_000, 1_000_000  # in a proof that nothing matches
 ROUTINE_PROOF_STEPS = 50_000_000  # where a proof is made only to confirm an answer
