@@ -111,13 +111,13 @@ def _search(
         if state.by_threats and not attacking and faced == NO_CELL:
             return FAILS
         if state.cuts & SANE:
-            forced = faced
-            if (ply or not attacking) and threat(state, lists, lacks, side) != NO_CELL:
-                return WINS if attacking else FAILS
-            if not ply and attacking and threat(state, lists, lacks, side) != NO_CELL:
-                forced = NO_CELL  # the root must name its move, which the loop finds first
+            if threat(state, lists, lacks, side) != NO_CELL:
+                if ply or not attacking:  # the attacker's root must name its move, which the loop finds
+                    return WINS if attacking else FAILS
             elif faced == MANY:
                 return WINS if left and not attacking else FAILS
+            else:
+                forced = faced
 
     index, check = U(4 * left + 2 * state.by_threats + attacking + 1) * U(0x9E3779B97F4A7C15), U(0)
     for cell in range(state.cells):
