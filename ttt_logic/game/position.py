@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ttt_logic.game.grid import cells_of
+from ttt_logic.game.fouls import Foul, fouls_on
+from ttt_logic.game.grid import cells_of, mask_of
 from ttt_logic.game.notation import cell_name
 from ttt_logic.game.picture import Canvas
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
@@ -79,17 +80,38 @@ class Position:
                 found |= gap
         return cells_of(found & self.free)
 
+    def foul(self, cell: int) -> Foul | None:
+        """Why renju forbids this free cell to the first player, whoever is to move. Else `None`."""
+        if (black := self.game.restricted) is None or (self.o | self.x) >> cell & 1:
+            return None
+        return fouls_on(self.game.grid).at(self.stones(black), self.stones(other(black)), cell)
+
+    def fouls(self) -> dict[int, Foul]:
+        """Each cell that has a `foul`."""
+        cells = () if self.game.has_no_fouls else cells_of(self.free)
+        return {cell: foul for cell in cells if (foul := self.foul(cell))}
+
     @property
     def playable(self) -> int:
         """The mask of the legal moves."""
+        cells = self._open
+        return cells & ~mask_of(self.fouls()) if cells and self.turn == self.game.restricted else cells
+
+    def is_legal(self, cell: int) -> bool:
+        return bool(self._open >> cell & 1) and not (self.turn == self.game.restricted and self.foul(cell))
+
+    @property
+    def is_over(self) -> bool:
+        cells = self._open
+        return all(map(self.foul, cells_of(cells))) if self.turn == self.game.restricted else not cells
+
+    @property
+    def _open(self) -> int:
+        """The free cells of the boards that have no line."""
         lines = self.lines("O") + self.lines("X")
         if not lines:
             return self.free
         return self.free & sum(board for board in self.game.boards if not any(board & line for line in lines))
-
-    @property
-    def is_over(self) -> bool:
-        return not self.playable
 
     def moves(self) -> list[int]:
         """The legal moves, rising."""
@@ -109,10 +131,17 @@ class Position:
         """The position after a legal move."""
         if not 0 <= cell < self.game.cells:
             raise InputError(f"{self.game} has no cell {cell}: its cells are 0 to {self.game.cells - 1}")
-        if not self.playable >> cell & 1:
-            cause = (
-                "the game is over" if self.is_over else "it is taken" if self[cell] else "its board is dead"
-            )
+        if not self.is_legal(cell):
+            if self._open >> cell & 1:
+                cause = f"renju forbids Black this {self.foul(cell)}"
+            else:
+                cause = (
+                    "the game is over"
+                    if self.is_over
+                    else "it is taken"
+                    if self[cell]
+                    else "its board is dead"
+                )
             raise InputError(f"cell {cell_name(self.game, cell)} cannot be played: {cause}")
         return self.after(cell)
 

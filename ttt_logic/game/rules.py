@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import index, itemgetter
 from typing import Any, Literal
 
+from ttt_logic.game.fouls import FIVE
 from ttt_logic.game.grid import Grid, cells_of
 from ttt_logic.game.lines import Goal, Lines, exact_runs, implied_run, plain_goals, run_length, shape_of
 from ttt_logic.support.errors import InputError, LimitError
@@ -27,7 +28,8 @@ class Game:
     """The rules of one game. Make one with `parse_game` or `Game.from_sets`. Equal rules are equal games.
 
     `lines` are the first player's winning sets, and the second's too unless `second_lines` is given. With
-    `exact` a longer run is no line. In `misere` games, Notakto among them, completing a line loses.
+    `exact` a longer run is no line. In `renju` that holds for the first player, who is also forbidden some
+    moves. In `misere` games, Notakto among them, completing a line loses.
     `name` is the spec that spells these rules: it follows from them, whatever name is passed.
 
     >>> Game.from_sets([[0, 1], [1, 2, 3]], width=4, second_sets=[]).name
@@ -42,6 +44,7 @@ class Game:
     notakto: bool = field(default=False, repr=False)
     second_lines: Lines | None = field(default=None, repr=False)
     exact: bool = field(default=False, repr=False)
+    renju: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.first not in PLAYERS or not isinstance(self.grid, Grid):
@@ -51,7 +54,7 @@ class Game:
         settle = vars(self).update
         settle(lines=self._tidy(self.lines), misere=bool(self.misere), notakto=bool(self.notakto))
         second = None if self.second_lines is None else self._tidy(self.second_lines)
-        settle(second_lines=None if second == self.lines else second)
+        settle(second_lines=None if second == self.lines else second, renju=bool(self.renju))
         self._require_coherent()
         settle(
             exact=bool(self.exact) and any(avoid for _, avoid in exact_runs(self.grid, len(self.lines[0])))
@@ -104,6 +107,8 @@ class Game:
         """For each mark, the ways to have a line: cells to own, and cells not to own."""
         firsts = exact_runs(self.grid, len(self.lines[0])) if self.exact else plain_goals(self.lines)
         seconds = firsts if self.second_lines is None else plain_goals(self.second_lines)
+        if self.renju:
+            firsts = exact_runs(self.grid, FIVE)
         return {self.first: firsts, other(self.first): seconds}
 
     @cached_property
@@ -117,6 +122,11 @@ class Game:
     def boards(self) -> tuple[int, ...]:
         """A line closes its board, and the game ends when all are closed. Moves go on open boards."""
         return self.layer_masks if self.notakto else (self.full_mask,)
+
+    @cached_property
+    def restricted(self) -> Player | None:
+        """The player to whom the fouls of renju forbid some free cells. Completing a line is never a foul."""
+        return self.first if self.renju else None
 
     def mark_of(self, player: Player) -> Player:
         """What the player writes on the board."""
@@ -139,12 +149,17 @@ class Game:
 
     @cached_property
     def sides_are_alike(self) -> bool:
-        return self.second_lines is None
+        return self.second_lines is None and not self.renju
+
+    @cached_property
+    def has_no_fouls(self) -> bool:
+        """Every free cell of an open board may be played, so a threat can always be blocked."""
+        return self.restricted is None
 
     @cached_property
     def lines_are_permanent(self) -> bool:
         """No further stone undoes a line, so no goal has a cell that must not be owned."""
-        return not self.exact
+        return not (self.exact or self.renju)
 
     @cached_property
     def stones_never_hurt(self) -> bool:
@@ -179,6 +194,11 @@ class Game:
     def run(self) -> int | None:
         """The k, if the lines are all the runs of k."""
         return run_length(self.grid, self.lines)
+
+    @cached_property
+    def is_five_in_a_row(self) -> bool:
+        """Gomoku and its kin, whose players are called Black and White."""
+        return self.run == FIVE and self.grid.layers == 1 and min(self.grid.width, self.grid.height) >= FIVE
 
     @cached_property
     def shape(self) -> str | None:
@@ -226,6 +246,9 @@ class Game:
             raise InputError(
                 "+misere needs the same lines for both players, so it takes no +maker or +second"
             )
+        has_variant = self.exact or self.misere or self.second_lines is not None or grid.torus or grid.cube
+        if self.renju and (has_variant or self.run != FIVE):
+            raise InputError("+renju goes with five in a row on a flat board, and with no other variant")
         if self.exact and (grid.torus or grid.cube or not self.run or self.second_lines):
             raise InputError("+exact goes with k in a row on a flat board: no torus, cube, shape or sets")
 
@@ -240,7 +263,8 @@ class Game:
             name += f"+shape={self.shape}" if self.shape else f"+sets={_listed(self.lines)}"
         if self.second_lines is not None:
             name += f"+second={_listed(self.second_lines)}" if self.second_lines else "+maker"
-        return name + "+torus" * grid.torus + "+exact" * self.exact + "+misere" * self.misere
+        flags = {"+torus": grid.torus, "+exact": self.exact, "+renju": self.renju, "+misere": self.misere}
+        return name + "".join(flag for flag, is_set in flags.items() if is_set)
 
 
 def _listed(lines: Lines) -> str:

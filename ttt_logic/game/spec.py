@@ -4,21 +4,23 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+from ttt_logic.game.fouls import FIVE
 from ttt_logic.game.grid import Grid
 from ttt_logic.game.lines import Lines, implied_run, runs, shapes
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
 from ttt_logic.support.limits import MAX_CELLS
 
-_ALIASES = {"gomoku": "15x15k5", "qubic": "4x4x4", "standard": "15x15k5+exact"}
-_FLAGS, _VALUED = ("torus", "misere", "maker", "exact"), ("shape", "sets", "second")
-_UNSUPPORTED = {"caro": "Caro", "connect6": "Connect6", "renju": "Renju"}
+_ALIASES = {"gomoku": "15x15k5", "qubic": "4x4x4", "standard": "15x15k5+exact", "renju": "15x15k5+renju"}
+_FLAGS, _VALUED = ("torus", "misere", "maker", "exact", "renju"), ("shape", "sets", "second")
+_UNSUPPORTED = {"caro": "Caro", "connect6": "Connect6"}
 _CLASHES = [
     ("shape", "sets"),
     ("maker", "second"),
     ("exact", "shape"),
     ("exact", "sets"),
     ("exact", "second"),
+    *(("renju", other) for other in _FLAGS + _VALUED if other != "renju"),
 ]
 _BOARD = re.compile(r"(\d{1,9})x(\d{1,9})(?:x(\d{1,9}))?(?:k(\d{1,9}))?", re.ASCII)
 _NOTAKTO = re.compile(r"notakto(?::(\d{1,9}))?", re.ASCII)
@@ -67,14 +69,16 @@ def _build(spec: str, first: Player) -> Game:
         lines = shapes(grid, _drawing(options["shape"]))
     elif "sets" in options:
         lines = _sets(options["sets"])
-    elif run := run or implied_run(grid):
+    elif run := run or (FIVE if "renju" in options else implied_run(grid)):
         lines = runs(grid, run)
     else:
         raise InputError(f"say how many in a row win, as in {board}k5")
     if not lines:
         raise InputError("no winning line fits on this board")
     second = _sets(options["second"]) if "second" in options else () if "maker" in options else None
-    return Game("", first, grid, lines, "misere" in options, False, second, "exact" in options)
+    return Game(
+        "", first, grid, lines, "misere" in options, False, second, "exact" in options, "renju" in options
+    )
 
 
 def _options(suffixes: list[str]) -> dict[str, str]:
