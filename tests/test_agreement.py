@@ -10,6 +10,7 @@ from samples import HEADLINE, conditions, enumerated, positions
 
 from ttt_logic import outcomes, parse_game
 from ttt_logic.engines.choose import Engines
+from ttt_logic.game.forcing import By
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.hunt.request import Request
 from ttt_logic.logic.rules import Rules
@@ -96,10 +97,8 @@ def test_the_sane_rules_change_no_depth(spec):
     engines, every, *_ = everything(spec)
     unpruned = Enumerator(engines.game, pruned=False)
     for position in every:
-        for by_threats in (False, True):
-            assert unpruned.depth(position, "O", by_threats) == engines.enumerator.meaning.depth(
-                position, "O", by_threats
-            )
+        for by in (By.ANY, By.THREATS):
+            assert unpruned.depth(position, "O", by) == engines.enumerator.meaning.depth(position, "O", by)
 
 
 @pytest.mark.parametrize(("spec", "unknown"), [("3x3", 3), ("4x3", 3), ("4x3+misere", 3), ("notakto:2", 4)])

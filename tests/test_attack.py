@@ -10,6 +10,7 @@ from samples import games, open_position, open_positions
 
 from ttt_logic import Position, parse_game, parse_position
 from ttt_logic.formats.certificates import REST, SEE, Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import PLAYERS, other
 from ttt_logic.prover.attack import prover as attack
 from ttt_logic.prover.attack.prover import Attack
@@ -28,13 +29,13 @@ def board(position, player):
 def check(prover, wins):
     """Each win holds within its bound, and the last one's proof takes no fewer moves."""
     facts = [
-        Fact(position, player, prover.win(*board(position, player))[0], False, True)
+        Fact(position, player, prover.win(*board(position, player))[0], By.ANY, True)
         for position, player in wins
     ]
     certificate = prover.certificate(facts)
     check_certificate(certificate, Clock())
     for last in facts[-1:]:
-        hasty = Fact(last.position, last.player, last.within - 1, False, True)
+        hasty = Fact(last.position, last.player, last.within - 1, By.ANY, True)
         with pytest.raises(Invalid, match="more moves"):
             check_certificate(prover.certificate([hasty]), Clock())
     return certificate
@@ -132,7 +133,7 @@ def test_a_proof_has_a_limit_on_its_steps(monkeypatch):
     prover = Attack(game, "O", Clock())
     assert prover.prove(0, 0, True, NO_LIMIT)
     with pytest.raises(LimitError):
-        prover.certificate([Fact(Position(game, 0, 0, "O"), "O", None, False, True)])
+        prover.certificate([Fact(Position(game, 0, 0, "O"), "O", None, By.ANY, True)])
 
 
 def test_it_heeds_the_clock_and_reports_progress(monkeypatch, caplog):

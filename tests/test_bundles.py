@@ -20,6 +20,7 @@ from ttt_logic.certify.proofs import check_document
 from ttt_logic.commands import solve as solving
 from ttt_logic.formats import proof_files
 from ttt_logic.formats.certificates import Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.prover.position import Prover
 from ttt_logic.query import tree
 from ttt_logic.query.parser import parse_condition
@@ -126,8 +127,8 @@ def test_whatever_follows_from_true_facts_is_true(question, rng):
     meaning, bundle = Meaning(position.game), Bundle(position.game, Clock())
     for there in [position, position.passed(), *map(position.after, position.moves())]:
         for _ in range(rng.randrange(5)):
-            by_threats = position.game.completing_wins and rng.random() < 0.3
-            asked = rng.choice("OX"), rng.choice([None, 0, 1, 2, 3, 9]), by_threats
+            by = By.from_flags(position.game.completing_wins and rng.random() < 0.3)
+            asked = rng.choice("OX"), rng.choice([None, 0, 1, 2, 3, 9]), by
             bundle.add([Fact(there, *asked, meaning.wins(there, *asked))])
     assert bundle.decide(lambda: bundle.holds(condition, position)) in (
         None,

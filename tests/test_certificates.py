@@ -7,6 +7,7 @@ from samples import games, open_positions, positions
 
 from ttt_logic import Disagreement, LimitError, Position, parse_game, parse_position
 from ttt_logic.formats.certificates import ALL, BLOCK, KEEP, PAIRS, REST, SEE, Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import other
 from ttt_logic.prover.certificates import certificates
 from ttt_logic.prover.position import Prover
@@ -15,10 +16,10 @@ from ttt_logic.reference.facts import check_certificate
 from ttt_logic.support.clock import Clock
 
 
-def settled(prover, position, player, within, by_threats=False):
+def settled(prover, position, player, within, by=By.ANY):
     board = position.stones(player), position.stones(other(player)), position.turn == player
     moves = position.game.cells if within is None else within
-    return Fact(position, player, within, by_threats, prover.within(player, *board, moves, by_threats))
+    return Fact(position, player, within, by, prover.within(player, *board, moves, by))
 
 
 def certify(prover, facts, ways=(True,)):
@@ -38,10 +39,10 @@ def test_every_fact_of_every_kind_of_game(game, data):
         st.lists(positions(game).filter(lambda one: not one.is_over), min_size=2, max_size=2)
     ):
         for player in "OX":
-            for by_threats in {False, game.completing_wins}:
+            for by in [By.ANY, By.THREATS][: 1 + game.completing_wins]:
                 for within in (0, 1, 2, 3, None):
-                    facts.append(fact := settled(prover, position, player, within, by_threats))
-                    assert fact.wins == enumerator.wins(position, player, within, by_threats)
+                    facts.append(fact := settled(prover, position, player, within, by))
+                    assert fact.wins == enumerator.wins(position, player, within, by)
     certify(prover, facts, ways=(False, True))
 
 
@@ -92,7 +93,7 @@ def test_a_false_fact_gets_no_certificate(spec, wins):
     facts = (settled(prover, one, one.turn, 3) for one in open_positions(spec, [4, 6], 60))
     true = next(fact for fact in facts if fact.wins != wins)
     with pytest.raises(Disagreement):
-        certificates(prover, [Fact(true.position, true.player, 3, False, wins)], 10**6)
+        certificates(prover, [Fact(true.position, true.player, 3, By.ANY, wins)], 10**6)
 
 
 @pytest.mark.parametrize(("spec", "within"), [("5x5k4", None), ("4x4k3", 3), ("4x3+misere", None)])
@@ -105,4 +106,4 @@ def test_the_limit_on_steps(spec, within):
 def test_a_defence_that_only_blocks_is_shared_whatever_goals_the_defender_has():
     game = parse_game("3x3+sets=0,3,4,8/1,3,4,6/1,3,5,7/4,7/5,7+second=0,5,6/2,7", "X")
     boards = [parse_position(text, game) for text in ("OOX/.../.XX O", "OOX/.../.OX O")]
-    certify(Prover(game, Clock()), [Fact(board, "O", None, False, False) for board in boards], (False, True))
+    certify(Prover(game, Clock()), [Fact(board, "O", None, By.ANY, False) for board in boards], (False, True))

@@ -9,6 +9,7 @@ from samples import enumerated, open_positions
 from ttt_logic import count, parse_game, search
 from ttt_logic.formats.certificates import Fact
 from ttt_logic.formats.lemmas import ForcingLine
+from ttt_logic.game.forcing import By
 from ttt_logic.game.symmetry import image, symmetries
 from ttt_logic.hunt.ruling_out import RulingOut
 from ttt_logic.logic import relaxation
@@ -75,7 +76,7 @@ def test_a_chain_loses_no_win_and_invents_none(spec):
     game = parse_game(spec)
     meaning, depths = Meaning(game), {}
     for position in open_positions(spec, range(2, game.cells // 2), 250):
-        depths.setdefault(meaning.depth(position, "O", True), []).append(position)
+        depths.setdefault(meaning.depth(position, "O", By.THREATS), []).append(position)
     losing = depths.pop(None)
     assert len(depths) >= 3
     for depth, positions in depths.items():
@@ -89,14 +90,12 @@ def test_a_chain_loses_no_win_and_invents_none(spec):
 def test_no_lemma_loses_a_match(spec):
     game, rng = parse_game(spec), random.Random(spec)
     meaning, positions = Meaning(game), open_positions(spec, range(1, 9), 200)
-    for by_threats in {False, game.completing_wins}:
-        wins = partial(meaning.wins, player="O", within=3, by_threats=by_threats)
-        lemmas = [Fact(position, "O", 3, by_threats, wins(position)) for position in positions[:80]]
+    for by in [By.ANY, By.THREATS][: 1 + game.completing_wins]:
+        wins = partial(meaning.wins, player="O", within=3, by=by)
+        lemmas = [Fact(position, "O", 3, by, wins(position)) for position in positions[:80]]
         lemmas += [ForcingLine("O", "OX"[n % 2], tuple(rng.sample(range(12), n % 6))) for n in range(120)]
         for holds in (True, False):
-            clauses, is_model = relaxed(
-                game, f"{'not ' * (not holds)}O wins{' by threats' * by_threats} within 3"
-            )
+            clauses, is_model = relaxed(game, f"{'not ' * (not holds)}O wins{by.suffix} within 3")
             for lemma in lemmas:
                 clauses.assume(lemma)
             assert all(is_model(position) for position in positions if wins(position) == holds)

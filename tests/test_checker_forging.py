@@ -27,6 +27,7 @@ from ttt_logic.formats.certificates import (
     Certificate,
     Fact,
 )
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import other
 from ttt_logic.prover.certificates import certificates
 from ttt_logic.prover.position import Prover
@@ -82,7 +83,7 @@ class Forger:
         return messages[0] is None or flaw not in messages[0]
 
     def is_true(self, fact):
-        return self.enumerator.wins(fact.position, fact.player, fact.within, fact.by_threats) == fact.wins
+        return self.enumerator.wins(fact.position, fact.player, fact.within, fact.by) == fact.wins
 
     def accepts(self, certificate):
         accepted, true = self.verdict(certificate), all(map(self.is_true, certificate.facts))
@@ -90,7 +91,7 @@ class Forger:
         self.counts["accepted" if accepted else "true, rejected" if true else "false, rejected"] += 1
         return accepted
 
-    def fact(self, wins, by_threats, player, free):
+    def fact(self, wins, by, player, free):
         """With about so many legal moves, and no line unless the game goes on."""
         rng, game = self.rng, self.game
         position = Position(game, 0, 0, rng.choice("OX"))
@@ -98,7 +99,7 @@ class Forger:
             fuller = position.with_cell(cell, game.mark_of(rng.choice("OX")))
             if len(position.moves()) > free and not fuller.is_over:
                 position = fuller
-        return Fact(position, player, rng.choice(BOUNDS), by_threats, wins)
+        return Fact(position, player, rng.choice(BOUNDS), by, wins)
 
     def near(self, fact):
         rng, position = self.rng, fact.position
@@ -117,7 +118,7 @@ class Forger:
             at = rng.randrange(len(facts))
             facts[at] = self.near(facts[at])
         if rng.random() < 0.1:
-            facts = [replace(fact, by_threats=not fact.by_threats) for fact in facts]
+            facts = [replace(fact, by=By.from_flags(fact.by is By.ANY)) for fact in facts]
         return replace(certificate, facts=tuple(facts), steps=steps)
 
     # Steps that follow the grammar, on cells that are free.
@@ -207,14 +208,14 @@ def test_altered_proofs(counts):
     def search(game, seed):
         forger, prover = Forger(game, seed, counts), Prover(game, Clock())
         for _ in range(8):
-            by_threats = game.completing_wins and forger.rng.random() < 0.3
-            fact = forger.fact(True, by_threats, forger.rng.choice("OX"), forger.rng.randint(3, 8))
+            by = By.from_flags(game.completing_wins and forger.rng.random() < 0.3)
+            fact = forger.fact(True, by, forger.rng.choice("OX"), forger.rng.randint(3, 8))
             stated = []
             for one in (fact, forger.near(fact)):
                 at, moves = one.position, game.cells if one.within is None else one.within
                 if not at.is_over:
                     board = at.stones(one.player), at.stones(other(one.player)), at.turn == one.player
-                    stated.append(replace(one, wins=prover.within(one.player, *board, moves, by_threats)))
+                    stated.append(replace(one, wins=prover.within(one.player, *board, moves, by)))
             for certificate in certificates(prover, stated, 10**6):
                 assert forger.accepts(certificate)
                 for _ in range(15):

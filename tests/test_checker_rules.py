@@ -12,6 +12,7 @@ from ttt_logic import Game, OutOfTime, Position, parse_game
 from ttt_logic.formats import certificates as codes
 from ttt_logic.formats.certificates import BLOCK, END, KEEP, PASS, SEE, Certificate, Fact
 from ttt_logic.formats.proof_files import parse_certificate
+from ttt_logic.game.forcing import By
 from ttt_logic.reference import checker, facts
 from ttt_logic.reference.checker import Invalid
 from ttt_logic.reference.enumerator import Enumerator
@@ -245,8 +246,8 @@ FACTS_CONDITIONS = [
     ("for side in goals:", "for side in goals[1:]:", "the attacker's goal moves"),
     ("return fact.position.game, ", "return ", "two games"),
     (" _goals(fact.position.game, fact.player),", "", "the other side's goals"),
-    ("fact.by_threats, fact.wins", "fact.wins", "a win, and one by threats"),
-    ("fact.by_threats, fact.wins", "fact.by_threats", "a defence as a win"),
+    ("fact.by, fact.wins", "fact.wins", "a win, and one by threats"),
+    ("fact.by, fact.wins", "fact.by", "a defence as a win"),
 ]
 
 
@@ -279,7 +280,7 @@ def mutated(monkeypatch):
 def test_the_last_fact_of_a_forgery_is_false(name):
     fact = FORGERIES[name].facts[-1]
     enumerator = Enumerator(fact.position.game, pruned=False)
-    assert enumerator.wins(fact.position, fact.player, fact.within, fact.by_threats) != fact.wins
+    assert enumerator.wins(fact.position, fact.player, fact.within, fact.by) != fact.wins
 
 
 @pytest.mark.parametrize("compiled", [False, True])
@@ -336,7 +337,7 @@ def test_numbers_are_neither_rounded_nor_wrapped(change, compiled):
 
 
 def test_a_symmetry_may_be_an_array_on_a_large_board():
-    fact = Fact(Position.start(parse_game("9x9k5")), "O", 0, False, False)
+    fact = Fact(Position.start(parse_game("9x9k5")), "O", 0, By.ANY, False)
     assert outcome(Certificate((fact,), [END], [np.arange(81, dtype=np.int32)[::-1]])) == "accepted"
 
 
@@ -355,7 +356,7 @@ def test_the_deepest_nest_fits_on_a_small_stack(wins, step, compiled):
     """On the largest board, after as many moves as there can be."""
     start = Position.start(Game.from_sets([range(400)], width=20, height=20, second_sets=[]))
     moves = list(range(397)) if wins else [step for cell in range(398) for step in (cell, PASS)]
-    certificate = Certificate((Fact(start, "O", None, False, wins),), moves + [step] * 3000)
+    certificate = Certificate((Fact(start, "O", None, By.ANY, wins),), moves + [step] * 3000)
     before = threading.stack_size(4 << 20)
     try:
         with pytest.raises(Invalid, match="nest deeper"):
@@ -368,7 +369,7 @@ def test_one_long_comparison_heeds_the_deadline():
     """In a single step, each of 20,000 goals is matched only by the last."""
     sets = [[0, one, two, 398, 399] for one in range(1, 202) for two in range(1, one)]
     game = Game.from_sets([*sets, [398, 399]], width=20, height=20, second_sets=[])
-    stated = tuple(Fact(Position(game, 0, x, "O"), "O", None, False, False) for x in (1, 0))
+    stated = tuple(Fact(Position(game, 0, x, "O"), "O", None, By.ANY, False) for x in (1, 0))
     with pytest.raises(OutOfTime):
         facts.check_certificate(
             Certificate(stated, [KEEP, END, SEE, 0, 0], [range(400)]), clock := Clock(1), False

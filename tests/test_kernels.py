@@ -6,6 +6,7 @@ import pytest
 from samples import open_position, open_positions
 
 from ttt_logic import parse_game
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import other
 from ttt_logic.prover import cuts
 from ttt_logic.prover.bounds import NO_LIMIT, UNKNOWN
@@ -58,39 +59,38 @@ def test_the_plain_kernel_takes_any_game(spec):
     game, verdicts = parse_game(spec), set()
     enumerator = Enumerator(game, pruned=False)
     for player in "OX":
-        for by_threats in {False, game.completing_wins}:
+        for by in [By.ANY, By.THREATS][: 1 + game.completing_wins]:
             kernels = [
-                PlainKernel(game, player, kept, Clock(), by_threats) for kept in (0, cuts.sound_cuts(game))
+                PlainKernel(game, player, kept, Clock(), by is By.THREATS)
+                for kept in (0, cuts.sound_cuts(game))
             ]
             for position in open_positions(spec, [13, 16] if game.notakto else [4, 6], 40):
                 for moves in range(1, 4):
-                    verdicts.add(expected := enumerator.wins(position, player, moves, by_threats))
+                    verdicts.add(expected := enumerator.wins(position, player, moves, by))
                     assert [wins(kernel, position, player, moves) for kernel in kernels] == [expected] * 2
     assert verdicts == {True, False}
 
 
 @pytest.mark.parametrize(
-    ("spec", "by_threats", "free", "deepest", "samples"),
+    ("spec", "by", "free", "deepest", "samples"),
     [
-        ("9x8k4", False, 12, 5, 30),
-        ("9x8k4+maker", False, 12, 5, 20),
-        ("9x9k5", False, 20, 5, 20),
-        ("10x7+shape=XX./.XX", False, 12, 6, 60),
-        ("9x8k5+misere", False, 8, 6, 20),
-        ("gomoku", True, 60, 12, 40),
-        ("standard", True, 60, 12, 40),
-        ("9x8k4+maker", True, 20, 8, 30),
-        ("notakto:2", False, 14, 7, 20),
+        ("9x8k4", By.ANY, 12, 5, 30),
+        ("9x8k4+maker", By.ANY, 12, 5, 20),
+        ("9x9k5", By.ANY, 20, 5, 20),
+        ("10x7+shape=XX./.XX", By.ANY, 12, 6, 60),
+        ("9x8k5+misere", By.ANY, 8, 6, 20),
+        ("gomoku", By.THREATS, 60, 12, 40),
+        ("standard", By.THREATS, 60, 12, 40),
+        ("9x8k4+maker", By.THREATS, 20, 8, 30),
+        ("notakto:2", By.ANY, 14, 7, 20),
     ],
 )
-def test_a_fast_kernel_agrees_with_the_plain_one_whichever_cut_is_off(
-    spec, by_threats, free, deepest, samples
-):
+def test_a_fast_kernel_agrees_with_the_plain_one_whichever_cut_is_off(spec, by, free, deepest, samples):
     game, rng, deep_verdicts = parse_game(spec), random.Random(spec), []
     sound = cuts.sound_cuts(game)
-    plain = PlainKernel(game, "O", sound, Clock(), by_threats)
+    plain = PlainKernel(game, "O", sound, Clock(), by is By.THREATS)
     choices = {"none": sound, **{name: sound & ~cut for name, cut in CUTS.items() if sound & cut}}
-    kernels = {name: kernel_for(game, "O", by_threats, kept, Clock()) for name, kept in choices.items()}
+    kernels = {name: kernel_for(game, "O", by, kept, Clock()) for name, kept in choices.items()}
     for _ in range(samples):
         position = crowded(game, free, rng)
         for moves in range(1, deepest + 1):

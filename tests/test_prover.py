@@ -10,6 +10,7 @@ from ttt_logic import analyze, parse_game, solve, verify
 from ttt_logic.certify.bundles import prove_verdict
 from ttt_logic.certify.proofs import check_document
 from ttt_logic.engines.choose import Engines
+from ttt_logic.game.forcing import By
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst
 from ttt_logic.support.clock import Clock
@@ -37,17 +38,15 @@ def test_depths_and_proofs(spec, stones, deepest, samples):
     analyst, depths = Analyst(engines.prover), set()
     for position in open_positions(spec, stones, samples):
         for player in "OX":
-            for by_threats in {False, not engines.game.misere}:
-                task = analyst.fastest(position, player, by_threats, deepest)
+            for by in [By.ANY, By.THREATS][: 1 + engines.game.completing_wins]:
+                task = analyst.fastest(position, player, by, deepest)
                 wins = (
-                    n
-                    for n in range(deepest + 1)
-                    if engines.enumerator.meaning.wins(position, player, n, by_threats)
+                    n for n in range(deepest + 1) if engines.enumerator.meaning.wins(position, player, n, by)
                 )
-                assert (task and task.depth) == next(wins, None), (position, player, by_threats)
+                assert (task and task.depth) == next(wins, None), (position, player, by)
                 if task:
                     depths.add(task.depth)
-                    claim = tree.Wins(player, task.depth, True, by_threats)
+                    claim = tree.Wins(player, task.depth, True, by)
                     proof = prove_verdict(engines.prover.judge.prover, position, claim, engines.clock)
                     assert check_document(proof, "proof", engines.clock).valid, (position, task)
     assert max(depths) >= 3
@@ -58,7 +57,9 @@ def test_deep_wins_by_threats_on_the_largest_board():
     analyst, depths = Analyst(engines.prover), []
     for position in open_positions("20x20k5", [70, 90], 20):
         task = analyst.fastest(position, position.turn, True, 5)
-        wins = (n for n in range(6) if engines.enumerator.meaning.wins(position, position.turn, n, True))
+        wins = (
+            n for n in range(6) if engines.enumerator.meaning.wins(position, position.turn, n, By.THREATS)
+        )
         assert (task and task.depth) == next(wins, None)
         depths += [task.depth] if task else []
     assert max(depths) >= 4

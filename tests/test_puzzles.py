@@ -8,6 +8,7 @@ import pytest
 from samples import TTT
 
 from ttt_logic import analyze, book, draw, filter_positions, parse_position, play, search, verify
+from ttt_logic.game.forcing import By
 from ttt_logic.query.tree import THEMES
 from ttt_logic.reference.meaning import Meaning
 
@@ -94,13 +95,13 @@ def test_a_misere_puzzle_ends_with_the_opponents_line():
 def test_the_book_answers_every_legal_move_rightly(tmp_path, spec, query):
     list(search(query, game=spec, limit=3, output=tmp_path / "set.jsonl", check=False))
     data = json.loads(re.search(r'type="application/json">(.*)</script>', book(tmp_path / "set.jsonl"))[1])
-    by_threats = "threats" in query
+    by = By.from_flags("threats" in query)
 
     def check_step(puzzle, number, position, left):
         step, me, meaning = puzzle["steps"][number], position.turn, Meaning(position.game)
 
         def met(then, moves):
-            return then.winner == me if then.is_over else meaning.wins(then, me, moves, by_threats)
+            return then.winner == me if then.is_over else meaning.wins(then, me, moves, by)
 
         for move in position.moves():
             verdict, reply, *following = (

@@ -9,9 +9,9 @@ import ttt_logic as ttt
 from ttt_logic.game.symmetry import image, symmetries
 from ttt_logic.logic import lowering
 from ttt_logic.query import parser
+from ttt_logic.query.invariance import symmetries_keeping
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
-from ttt_logic.query.rewrite import is_symmetric_under
 from ttt_logic.query.script import parse_script
 from ttt_logic.query.words import FIRST_RELEASE
 from ttt_logic.reference.meaning import Meaning
@@ -111,7 +111,7 @@ def test_huge_factors_group_and_optimise():
 @given(conditions(GAME, 2), positions(GAME), st.sampled_from(list(symmetries(GAME))))
 def test_a_query_called_symmetric_is_so(query, position, symmetry):
     condition, meaning = parse_condition(query, GAME), Meaning(GAME)
-    if is_symmetric_under(condition, symmetry):
+    if symmetry in symmetries_keeping(GAME, [condition]):
         assert meaning.holds(condition, position) == meaning.holds(condition, image(position, symmetry))
 
 

@@ -10,6 +10,7 @@ from ttt_logic.certify.disagreements import disagreement
 from ttt_logic.certify.gathering import Gatherer, implies
 from ttt_logic.engines.choose import Engines
 from ttt_logic.formats.proof_files import Document
+from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import cell_names
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
@@ -133,11 +134,11 @@ class Confirmer:
         return self._clock.elapsed - self._clock.paused_for
 
 
-def key_claims(game: Game, keys: tuple[int, ...], by_threats: bool = False) -> list[tree.Condition]:
+def key_claims(game: Game, keys: tuple[int, ...], by: By = By.ANY) -> list[tree.Condition]:
     """That these moves are keys, and that there are no others."""
     region = tree.Region(keys, f"{{{cell_names(game, keys, ', ')}}}")
     size = tree.Constant(len(keys))
-    return [tree.Compare(tree.Keys(cells, by_threats), "=", size) for cells in (None, region)]
+    return [tree.Compare(tree.Keys(cells, by), "=", size) for cells in (None, region)]
 
 
 def _simplest_parts(claim: tree.Condition, game: Game) -> list[tree.Condition]:
@@ -145,11 +146,9 @@ def _simplest_parts(claim: tree.Condition, game: Game) -> list[tree.Condition]:
     parts: list[tree.Condition] = []
     for part in conjuncts(claim):
         match part:
-            case tree.Wins(who, int(depth), True, by_threats):
-                parts.append(tree.Wins(who, depth, False, by_threats))
-                parts += [tree.Not(tree.Wins(who, depth - 1, False, by_threats))] * (
-                    depth > game.completing_wins
-                )
+            case tree.Wins(who, int(depth), True, by):
+                parts.append(tree.Wins(who, depth, False, by))
+                parts += [tree.Not(tree.Wins(who, depth - 1, False, by))] * (depth > game.completing_wins)
             case tree.Not(tree.Not() | tree.Or() | tree.Implies() as inner):
                 parts += _simplest_parts(negate(inner), game)
             case _:

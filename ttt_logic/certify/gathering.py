@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ttt_logic.formats.certificates import Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player, other
 from ttt_logic.prover.bounds import FIRST_TRY, NO_LIMIT
@@ -22,7 +23,7 @@ class Gatherer(Bundle):
         super().__init__(prover.game, clock)
         self.prover, self._budget = prover, FIRST_TRY
         self._used: list[Fact] = []
-        self._open: set[tuple[Position, Player, int, bool]] = set()
+        self._open: set[tuple[Position, Player, int, By]] = set()
 
     def gather(self, test: Test) -> list[Fact] | None:
         """The strongest of the facts that make the test pass, or `None` if it fails."""
@@ -55,35 +56,35 @@ class Gatherer(Bundle):
         self._used += reasons[verdict]
         return verdict
 
-    def depth(self, position: Position, player: Player, by_threats: bool = False) -> int | None:
+    def depth(self, position: Position, player: Player, by: By = By.ANY) -> int | None:
         try:
-            return super().depth(position, player, by_threats)
+            return super().depth(position, player, by)
         except GaveUp:
             # That there is no win at all may be far easier to show than that there is none at some depth.
-            if self.wins(position, player, None, by_threats):
+            if self.wins(position, player, None, by):
                 raise
             return None
 
-    def look_up(self, position: Position, player: Player, within: int | None, by_threats: bool) -> bool:
+    def look_up(self, position: Position, player: Player, within: int | None, by: By) -> bool:
         moves = moves_of(position, player, within)
         bound = moves if moves < moves_of(position, player, None) else None
-        if (question := (position, player, moves, by_threats)) not in self._open:
+        if (question := (position, player, moves, by)) not in self._open:
             board = position.stones(player), position.stones(other(player)), position.turn == player
             asked = self.game.cells if bound is None else bound
-            wins = self.prover.within(player, *board, asked, by_threats, self._budget)
+            wins = self.prover.within(player, *board, asked, by, self._budget)
             if wins is not None:
-                self._used.append(Fact(position, player, bound, by_threats, wins))
+                self._used.append(Fact(position, player, bound, by, wins))
                 return wins
             self._open.add(question)
-        if self.prover.known(position, other(player), False)[1] is None:
+        if self.prover.known(position, other(player), By.ANY)[1] is None:
             raise GaveUp
-        self._used.append(Fact(position, other(player), None, False, True))
+        self._used.append(Fact(position, other(player), None, By.ANY, True))
         return False
 
 
 def implies(fact: Fact, weaker: Fact) -> bool:
     """For two facts about one position."""
-    return answer(fact, weaker.player, weaker.within, weaker.by_threats) is weaker.wins
+    return answer(fact, weaker.player, weaker.within, weaker.by) is weaker.wins
 
 
 def _strongest(facts: list[Fact]) -> list[Fact]:

@@ -123,7 +123,7 @@ def _holds(condition: tree.Condition, lemma: Lemma, bundle: Bundle) -> bool:
     if isinstance(lemma, ForcingLine):
         return True  # its clause says where it is forcing, so any moves will do
     if isinstance(lemma, Fact):
-        return bundle.wins(lemma.position, lemma.player, lemma.within, lemma.by_threats) == lemma.wins
+        return bundle.wins(lemma.position, lemma.player, lemma.within, lemma.by) == lemma.wins
     return not bundle.holds(condition, lemma.position)
 
 

@@ -87,7 +87,7 @@ def _show_solution(game: "ttt_logic.Game", solution: "ttt_logic.Solution") -> No
     threat = f", threatening {some_cells(game, solution.threat)} (a win in {solution.threat_depth})" * bool(
         solution.threat
     )
-    show(f"Key{' by threats' * solution.by_threats}: ", (cell_name(game, key), "bold"), threat)
+    show(f"Key{solution.by.suffix}: ", (cell_name(game, key), "bold"), threat)
     for variation in solution.variations:
         dual = ", a dual" * (len(variation.answers) > 1 and variation.depth > 1)
         answer = f"{some_cells(game, variation.answers)} wins in {variation.depth}"

@@ -56,7 +56,7 @@ def show_result(result: "ttt_logic.Result", label: str) -> None:
     show_board(result.position, result.line or ())
     facts = [f"{result.position.turn} to move."]
     if result.winner:
-        win = f"{result.winner} wins{' by threats' * bool(result.by_threats)} in {result.depth}"
+        win = f"{result.winner} wins{result.by.suffix} in {result.depth}"
         facts.append(f"{win}: {cell_names(game, result.line or ())}.")
         facts += (
             [f"Key{'s' * (len(result.keys) > 1)}: {some_cells(game, result.keys)}."] if result.keys else []

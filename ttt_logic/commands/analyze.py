@@ -10,6 +10,7 @@ from ttt_logic.certify.confirm import Confirmer, key_claims
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.prover import BoundedProver
 from ttt_logic.formats.positions import parse_position
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import canonical
@@ -147,7 +148,7 @@ class _Work:
         """A win by threats is found long before its true depth is."""
         analysis = self.analysis
         for player in PLAYERS if self._position.game.completing_wins else ():
-            if task := self._analyst.fastest(self._position, player, by_threats=True):
+            if task := self._analyst.fastest(self._position, player, By.THREATS):
                 analysis.value, analysis.winner, analysis.wins_within = "win", player, task.depth
                 self._forcing = task
                 analysis.line = tuple(self._analyst.line(self._position, task))
@@ -163,7 +164,7 @@ class _Work:
                 wins = self._wins(position, player, budget if len(budgets) > 1 else NO_LIMIT)
                 if wins:
                     analysis.value, analysis.winner = "win", player
-                    analysis.wins_within = engine.judge.prover.known(position, player, False)[1]
+                    analysis.wins_within = engine.judge.prover.known(position, player, By.ANY)[1]
                     return
                 budgets[player] = min(4 * budget, NO_LIMIT)
                 if wins is False:
@@ -203,7 +204,7 @@ class _Work:
         )
         if task is None:
             return
-        by_threats = task.by_threats
+        by_threats = task.by is By.THREATS
         analysis.line = tuple(analyst.line(position, task))
         if analysis.winner == position.turn:
             analysis.solution = Solution(task.depth, by_threats, tuple(analyst.solutions(position, task)))
@@ -271,7 +272,9 @@ class _Work:
             claims.append(tree.Wins(analysis.winner, analysis.depth, True))
         elif analysis.winner:
             is_forcing = self._forcing is not None
-            claims.append(tree.Wins(analysis.winner, analysis.wins_within, is_forcing, is_forcing))
+            claims.append(
+                tree.Wins(analysis.winner, analysis.wins_within, is_forcing, By.from_flags(is_forcing))
+            )
         if analysis.keys:
             claims += key_claims(position.game, analysis.keys)
         for move in analysis.moves if position.game.cells <= SMALL_CELLS else ():

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ttt_logic.engines.parsing import parse_in_time
 from ttt_logic.formats.positions import parse_position
+from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
@@ -61,7 +62,7 @@ def _qdimacs(position: Position, win: tree.Condition, text: str) -> str:
         raise LimitError(
             f"the QDIMACS encoding lets a player pass, which would be wrong in {game}; use dimacs"
         )
-    if not isinstance(win, tree.Wins) or win.exact or win.by_threats:
+    if not isinstance(win, tree.Wins) or win.exact or win.by is not By.ANY:
         raise LimitError("QDIMACS takes only 'P wins within N' or 'P wins'; dimacs takes any condition")
     winner = tree.player_named(win.who, position.turn)
     starts, free = winner == position.turn, position.free.bit_count()

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ttt_logic.formats.positional import Question, parse_pg
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.prover.bounds import NO_LIMIT
@@ -138,8 +139,8 @@ class _Solver:
             return self._over[position]
         board = position.o, position.x, position.turn == "O"
         if deepening:  # which needs no other kernel
-            return self.prover.deepener("O", False).within(*board, moves, budget)
-        return self.prover.within("O", *board, moves, False, budget)
+            return self.prover.deepener("O", By.ANY).within(*board, moves, budget)
+        return self.prover.within("O", *board, moves, By.ANY, budget)
 
     def _bound(self) -> int:
         """The least depth at which what the prover now knows shows a win."""

@@ -10,6 +10,7 @@ from ttt_logic.engines.parsing import parse_in_time
 from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.formats.proof_files import write_proof
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.query import tree
@@ -116,14 +117,14 @@ def _blamed(engine: Engine, claim: tree.Condition, position: Position) -> tree.C
 def _progress(engine: ProverEngine, claim: tree.Condition, position: Position) -> tuple[str, ...]:
     """How far the prover came with the wins that the claim asks about."""
     named = {
-        (tree.player_named(part.who, position.turn), part.by_threats)
+        (tree.player_named(part.who, position.turn), part.by)
         for part in tree.walk(claim)
         if isinstance(part, tree.Wins)
     }
     reasons = []
-    for player, by_threats in sorted(named or {(player, False) for player in PLAYERS}):
-        fails, wins = engine.judge.prover.known(position, player, by_threats)
-        how = " by threats" * by_threats
+    for player, by in sorted(named or {(player, By.ANY) for player in PLAYERS}, key=str):
+        fails, wins = engine.judge.prover.known(position, player, by)
+        how = by.suffix
         reasons += [f"{player} has no win{how} within {min(fails, position.game.cells)}."] * (fails > 0)
         reasons += [f"{player} wins{how} within {wins}."] * (wins is not None)
     return tuple(reasons)

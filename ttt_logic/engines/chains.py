@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ttt_logic.engines.interface import Engine
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.request import Request
 from ttt_logic.logic.lowering import Lowering
@@ -71,4 +72,4 @@ class ChainEngine(Engine):
 
 
 def _is_by_threats(node: object) -> bool:
-    return isinstance(node, tree.Wins) and node.by_threats
+    return isinstance(node, tree.Wins) and node.by is By.THREATS

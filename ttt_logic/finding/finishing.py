@@ -6,6 +6,7 @@ from ttt_logic.certify.confirm import Confirmer, key_claims
 from ttt_logic.engines.choose import Engines
 from ttt_logic.finding.results import Result
 from ttt_logic.formats.proof_files import Document
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.goal import goals_of
 from ttt_logic.query import tree
@@ -40,15 +41,23 @@ class Finisher:
         result = Result(position, self.query, self._engine, unchecked=(show(condition, position.game),))
         task = fixed_task(condition, position)
         # Where the win is not there, an engine has erred, and the confirmation is about to say so.
-        if task is None or self._analyst.fastest(position, task.winner, task.by_threats, task.depth) != task:
+        if task is None or self._analyst.fastest(position, task.winner, task.by, task.depth) != task:
             return result
         keys, line = self._analyst.solutions(position, task), self._analyst.line(position, task)
-        return replace(result, **vars(task), keys=tuple(keys), line=tuple(line))
+        return replace(
+            result,
+            winner=task.winner,
+            depth=task.depth,
+            by_threats=task.by is By.THREATS,
+            by_threes=task.by is By.THREES or None,
+            keys=tuple(keys),
+            line=tuple(line),
+        )
 
     def confirmed(self, result: Result, condition: tree.Condition) -> Find:
         claims = [condition]
         if result.keys:
-            claims += key_claims(result.position.game, result.keys, bool(result.by_threats))
+            claims += key_claims(result.position.game, result.keys, result.by)
         found = self.confirmer.position(result.position, claims, self.wants_proof)
         confirmed = replace(result, checked_by=found.checked_by, unchecked=found.unchecked)
         return Find(confirmed, found.proof, found.proof_missing)
@@ -60,5 +69,5 @@ def fixed_task(condition: tree.Condition, position: Position) -> Task | None:
     for goal in goals_of(condition, position.turn, (game.cells + 1) // 2):
         depths = [depth for depth in goal.depths if depth or not game.completing_wins]
         if goal.required and len(depths) == 1:
-            return Task(goal.player, depths[0], goal.by_threats)
+            return Task(goal.player, depths[0], goal.by)
     return None

@@ -32,7 +32,7 @@ class Measure:
     def defined(self, condition: tree.Condition) -> tree.Condition:
         """The condition, where the number has a value: a depth needs a win."""
         if isinstance(self.number, tree.Depth):
-            return conjoin(condition, tree.Wins(self.number.who, by_threats=self.number.by_threats))
+            return conjoin(condition, tree.Wins(self.number.who, by=self.number.by))
         return condition
 
     def hardest(self, condition: tree.Condition) -> tree.Condition:
@@ -55,5 +55,5 @@ class Measure:
         if not isinstance(self.number, tree.Depth):
             return analyst.number(position, self.number, self.values)
         winner = tree.player_named(self.number.who, position.turn)
-        task = analyst.fastest(position, winner, self.number.by_threats)
+        task = analyst.fastest(position, winner, self.number.by)
         return task.depth if task else None

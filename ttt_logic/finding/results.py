@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ttt_logic.formats.positions import parse_position
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.query.parser import parse_condition
@@ -42,6 +43,11 @@ class Result:
     source: dict[str, Any] | None = field(default=None, hash=False)
     tie_breaks: tuple[str, ...] | None = None
     tie_values: tuple[int, ...] | None = None
+    by_threes: bool | None = None
+
+    @property
+    def by(self) -> By:
+        return By.from_flags(self.by_threats, self.by_threes)
 
     def record(self) -> dict[str, Any]:
         """The result as JSON data that stands alone."""
@@ -55,7 +61,7 @@ class Result:
     def _repr_svg_(self) -> str:
         caption = f"{self.position.turn} to move"
         if self.winner:
-            caption += f". {self.winner} wins{' by threats' * bool(self.by_threats)} in {self.depth}"
+            caption += f". {self.winner} wins{self.by.suffix} in {self.depth}"
         return self.position.svg(caption=caption)
 
 

@@ -19,8 +19,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Player
+from ttt_logic.game.rules import Player, other
 
 END, PASS, KEEP, SEE, REST, ALL, BLOCK, GIVE, PAIRS = range(-1, -10, -1)
 
@@ -32,15 +33,21 @@ class Fact:
     position: Position
     player: Player
     within: int | None
-    by_threats: bool
+    by: By
     wins: bool
+
+    @property
+    def board(self) -> tuple[int, int, bool]:
+        """The player's stones, the other side's, and whether the player is to move."""
+        position = self.position
+        return position.stones(self.player), position.stones(other(self.player)), position.turn == self.player
 
 
 @dataclass(frozen=True)
 class Certificate:
     """The steps of each fact in turn: a list, or a NumPy array of 32-bit integers.
 
-    Later facts may refer to positions that earlier ones kept. So all have the same `wins` and `by_threats`,
+    Later facts may refer to positions that earlier ones kept. So all have the same `wins` and `by`,
     and their players have the same goals.
     """
 

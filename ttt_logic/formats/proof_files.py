@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ttt_logic.formats.certificates import Certificate, Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.errors import InputError, LimitError, quoted
@@ -15,7 +16,7 @@ from ttt_logic.support.limits import MAX_PROOF_STEPS
 
 Document = dict[str, Any]
 """A proof's fields. Until it is written, its steps may be NumPy arrays."""
-_FACT = re.compile(r"([OX./]+) ([OX]): (not )?([OX]) wins( by threats)?(?: within ([0-9]{1,3}))?")
+_FACT = re.compile(r"([OX./]+) ([OX]): (not )?([OX]) wins(?: by (threats|threes))?(?: within ([0-9]{1,3}))?")
 _BLANK = str.maketrans("OX", "..")
 _O_BITS, _X_BITS = (str.maketrans("OX.", bits, "/") for bits in ("100", "010"))
 _SHORT, _SHORT_LINE, _LONG_LINE = 4096, 32, 65_536
@@ -30,7 +31,7 @@ def field(fields: Any, name: str, kind: type) -> Any:
 
 def fact_text(fact: Fact) -> str:
     bound = "" if fact.within is None else f" within {fact.within}"
-    win = f"{fact.player} wins{' by threats' * fact.by_threats}{bound}"
+    win = f"{fact.player} wins{fact.by.suffix}{bound}"
     return f"{fact.position}: {'not ' * (not fact.wins)}{win}"
 
 
@@ -65,7 +66,7 @@ def parse_fact(text: Any, game: Game, layout: str) -> Fact:
     turn: Player = "O" if found[2] == "O" else "X"
     player: Player = "O" if found[4] == "O" else "X"
     within = int(found[6]) if found[6] else None
-    return Fact(Position(game, o, x, turn), player, within, bool(found[5]), not found[3])
+    return Fact(Position(game, o, x, turn), player, within, By[(found[5] or "any").upper()], not found[3])
 
 
 def _numbers(values: Any, name: str) -> list[int]:

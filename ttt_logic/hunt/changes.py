@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import Point, cells_of, mask_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
@@ -28,7 +29,7 @@ class Sketch:
     first_block: int = 0
 
 
-def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by_threats: bool) -> Sketch:
+def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by: By) -> Sketch:
     game, stones = position.game, position.stones(attacker)
     mine, theirs = stones, position.stones(other(attacker))
     moves: list[int] = []
@@ -37,9 +38,9 @@ def sketch(prover: Prover, position: Position, attacker: Player, depth: int, by_
     cells = gaps = 0 if position.turn == attacker else mask_of(position.threats(attacker))
     while depth and gaps.bit_count() == (bool(moves) or position.turn != attacker):
         theirs |= gaps
-        if not prover.within(attacker, mine, theirs, True, depth, by_threats, 1_000_000):
+        if not prover.within(attacker, mine, theirs, True, depth, by, 1_000_000):
             break
-        moves.append(move := prover.bounds(attacker, mine, theirs, True, by_threats).move)
+        moves.append(move := prover.bounds(attacker, mine, theirs, True, by).move)
         mine, depth = mine | 1 << move, depth - 1
         live = [line for line in game.lines_through[move] if not line & theirs]
         threats = [line for line in live if (line & ~mine).bit_count() == 1]

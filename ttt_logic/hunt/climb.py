@@ -101,4 +101,4 @@ class Climb:
         goal, depth = self._goal, assessment.depth
         if not (goal and depth and self._judge.uses_kernels and position.game.completing_wins):
             return Sketch()
-        return sketch(self._judge.prover, position, goal.player, depth, goal.by_threats)
+        return sketch(self._judge.prover, position, goal.player, depth, goal.by)

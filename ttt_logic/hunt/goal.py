@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Player
 from ttt_logic.logic.core import All, AtLeast, Choice, Formula, Not, Put, Rule
@@ -24,7 +25,7 @@ class Goal:
     """A win to climb towards. It is `required` if no board without it matches."""
 
     player: Player
-    by_threats: bool
+    by: By
     depths: range
     required: bool
 
@@ -46,37 +47,37 @@ class Assessment(NamedTuple):
 
 def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal]:
     """The deepest win that the query requires; failing that, the wins that it mentions."""
-    spans: dict[tuple[Player, bool], range] = {}
+    spans: dict[tuple[Player, By], range] = {}
     parts = conjuncts(condition)
     for part in parts:
         if isinstance(part, tree.Wins):
-            key = (player_named(part.who, turn), part.by_threats)
+            key = (player_named(part.who, turn), part.by)
             high = longest if part.depth is None else min(part.depth, longest)
             known = spans.get(key, range(longest + 1))
             spans[key] = range(max(known.start, high * part.exact), min(known.stop, high + 1))
     for part in parts:
         match part:
-            case tree.Not(tree.Wins(who, int(depth), False, by_threats)):
-                if known := spans.get(key := (player_named(who, turn), by_threats), range(0)):
+            case tree.Not(tree.Wins(who, int(depth), False, by)):
+                if known := spans.get(key := (player_named(who, turn), by), range(0)):
                     spans[key] = range(max(known.start, depth + 1), known.stop)
     if spans:
-        (player, by_threats), depths = max(spans.items(), key=lambda item: (item[1].start, item[0][1]))
-        return [Goal(player, by_threats, depths, True)] if depths else []
+        (player, by), depths = max(spans.items(), key=lambda item: (item[1].start, item[0][1].value))
+        return [Goal(player, by, depths, True)] if depths else []
     hints = set()
     for node in tree.walk(condition):
         if isinstance(node, tree.Wins):
             named = [node.who] if node.who in PLAYERS else PLAYERS
             high = min(longest, (node.depth or 5) + 1)
             depths = range(max(1, high - 2), high + 1)
-            hints |= {Goal(player_named(who, turn), node.by_threats, depths, False) for who in named}
+            hints |= {Goal(player_named(who, turn), node.by, depths, False) for who in named}
         elif isinstance(node, tree.Definite):
-            hints.add(Goal(player_named(node.who, turn), False, range(1, 3), False))
+            hints.add(Goal(player_named(node.who, turn), By.ANY, range(1, 3), False))
         elif isinstance(node, _ABOUT_SOLUTIONS) or getattr(node, "name", "") in (
             "quiet",
             "lean",
             "dual_free",
         ):
-            hints.add(Goal(turn, getattr(node, "by_threats", False), range(1, longest + 1), False))
+            hints.add(Goal(turn, tree.kind_of(node), range(1, longest + 1), False))
     return sorted(hints, key=repr)
 
 
@@ -145,17 +146,19 @@ class Assessor:
         miss = _FAR if depth is None else 2 * abs(depth - aim) - (depth > aim)
         query, may_match = self.query[position.turn], True
         if goal and (depth is None or (goal.required and depth not in goal.depths)):
-            if depth is None or not goal.by_threats or miss > bar:
+            if depth is None or goal.by is not By.THREATS or miss > bar:
                 return Assessment(False if sure and goal.required else None, (miss, _FAR, 0), depth)
             query, may_match = self._query_at_depth(goal, position.turn, depth), False
         self._judge.allow(budget * _MORE_WORK_AT_THE_RIGHT_DEPTH)
         parts = _parts(query)
         for done, part in enumerate(parts):
             if (verdict := self._judge.value(part, board)) is not True:
-                if not (goal and goal.by_threats):  # to refute every move again would cost more than it tells
+                if not (
+                    goal and goal.by is By.THREATS
+                ):  # to refute every move again would cost more than it tells
                     self._judge.allow(budget, each_win=budget // 10)
                 distance = _FAR if verdict is None else self._distance(part, board, True)
-                miss += _FLAW * min(distance, 2) if goal and goal.by_threats else 0
+                miss += _FLAW * min(distance, 2) if goal and goal.by is By.THREATS else 0
                 return Assessment(may_match and verdict, (miss, len(parts) - done, distance), depth)
         return Assessment(may_match, (miss, 0, 0), depth)
 
@@ -167,7 +170,7 @@ class Assessor:
         """
         if (goal, turn, depth) not in self._at_depth:
             others = filter(_applies_at_every_depth, conjuncts(self._condition))
-            query = conjoin(tree.Wins(goal.player, depth, True, True), *others)
+            query = conjoin(tree.Wins(goal.player, depth, True, By.THREATS), *others)
             self._at_depth[goal, turn, depth] = self._lowering.lower_for(query, turn)
         return self._at_depth[goal, turn, depth]
 
@@ -175,11 +178,9 @@ class Assessor:
         """The depth if it was found, and whether the goal is thereby settled."""
 
         def within(moves: int) -> Verdict:
-            return self._judge.value(
-                self._lowering.rules.wins(goal.player, turn, moves, goal.by_threats), board
-            )
+            return self._judge.value(self._lowering.rules.wins(goal.player, turn, moves, goal.by), board)
 
-        if goal.by_threats:
+        if goal.by is By.THREATS:
             # A failed search costs far more than a successful one, so come down from above.
             depth = min(self._lowering.rules.longest, aim + 4)
             if not (verdict := within(depth)):

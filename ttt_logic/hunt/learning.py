@@ -31,7 +31,7 @@ class Learner:
                 return line
             if game.stones_never_hurt:
                 extreme = self._push(position, win, verdict)
-                return Fact(extreme, win.player, win.moves, win.by_threats, verdict)
+                return Fact(extreme, win.player, win.moves, win.by, verdict)
         return None
 
     def _forcing_line(self, win: Win, position: Position) -> ForcingLine | None:
@@ -82,5 +82,5 @@ class Learner:
 
     def _wins(self, win: Win, position: Position) -> bool | None:
         self._judge.allow(_WORK_TO_WIDEN)
-        rule = self._lowering.rules.wins(win.player, win.turn, win.moves, win.by_threats)
+        rule = self._lowering.rules.wins(win.player, win.turn, win.moves, win.by)
         return self._judge.value(rule, self._lowering.core.board(position))

@@ -11,6 +11,7 @@ from operator import eq
 from random import Random
 from typing import TYPE_CHECKING
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import mask_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player, other
@@ -145,7 +146,7 @@ class Hunt:
             if assessment.verdict and self._request.identity(position) not in self._given:
                 self._last_aim = goal, aim
                 if goal and assessment.depth and self._is_deepening(goal):  # tidying must not give depth away
-                    depth = tree.Wins(goal.player, assessment.depth, True, goal.by_threats)
+                    depth = tree.Wins(goal.player, assessment.depth, True, goal.by)
                     self._tidier = Assessor(self._lowering, self._judge, conjoin(self._condition, depth))
                 return position
             unknown += assessment.verdict is None
@@ -189,7 +190,7 @@ class Hunt:
         """Where the compiled walk repays loading it."""
         game = self._lowering.game
         is_hard = aim >= _DEEP or self._is_deepening(goal) or self._failures > _FAILURES_BEFORE_EXHAUSTING
-        return goal.by_threats and is_hard and game.cells >= ANNEALED_CELLS and not self._request.every
+        return goal.by is By.THREATS and is_hard and game.cells >= ANNEALED_CELLS and not self._request.every
 
     def _is_deepening(self, goal: Goal) -> bool:
         """Whether the request is to beat an earlier match's depth, by any amount."""

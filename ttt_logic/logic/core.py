@@ -11,6 +11,7 @@ from math import gcd
 from operator import or_
 from typing import TypeVar, cast
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.clock import Clock
@@ -115,7 +116,7 @@ class Win:
     player: Player
     turn: Player
     moves: int
-    by_threats: bool
+    by: By
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import product
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.logic.core import Core, Formula, Terms
 from ttt_logic.logic.rules import Rules, remembered
@@ -25,22 +26,21 @@ _NO_WIN = range(0)
 
 @dataclass(frozen=True)
 class Context:
-    """The side to move, and the depths that its win is known to have, in general and by threats.
+    """The side to move, and the depths that its win is known to have, for each kind of win.
 
     `None` is no knowledge, and an empty range is no win. `keys = 1` beside `O wins in 3` need not
     then be written for every depth.
     """
 
     turn: Player
-    depths: tuple[range | None, range | None] = (None, None)
+    depths: tuple[range | None, ...] = (None,) * len(By)
 
-    def knowing(self, by_threats: bool, depths: range) -> "Context":
-        general, forcing = self.depths
-        return Context(self.turn, (general, depths) if by_threats else (depths, forcing))
+    def knowing(self, by: By, depths: range) -> "Context":
+        return Context(self.turn, tuple(depths if kind is by else self.depths[kind.value] for kind in By))
 
-    def task(self, by_threats: bool = False) -> KnownWin | None:
-        depths = self.depths[by_threats]
-        return KnownWin(self.turn, depths[0], by_threats) if depths else None
+    def task(self, by: By = By.ANY) -> KnownWin | None:
+        depths = self.depths[by.value]
+        return KnownWin(self.turn, depths[0], by) if depths else None
 
 
 class Lowering:
@@ -96,10 +96,10 @@ class Lowering:
                 return self._pattern(marks, tuple(self.rules.cells))
             case tree.Contains(layers):
                 return self._contains(layers)
-            case tree.Wins(who, depth, exact, by_threats):
+            case tree.Wins(who, depth, exact, by):
                 build = self.solutions.wins_in if exact else self.rules.wins
                 return build(
-                    player_named(who, turn), turn, self.rules.longest if depth is None else depth, by_threats
+                    player_named(who, turn), turn, self.rules.longest if depth is None else depth, by
                 )
             case tree.Definite(who):
                 return self.rules.definite(player_named(who, turn), turn)
@@ -131,13 +131,13 @@ class Lowering:
     @remembered
     def _about_solution(self, condition: tree.Condition, context: Context) -> Formula:
         """Split on the depth of the mover's win until it is known, then lower the word for that depth."""
-        for by_threats in _depths_needed(condition):
-            depths = context.depths[by_threats]
+        for by in _depths_needed(condition):
+            depths = context.depths[by.value]
             if depths is None or len(depths) > 1:
-                return self._split(condition, context, by_threats)
+                return self._split(condition, context, by)
         if isinstance(condition, tree.Compare):
             return self._compare(condition, context)
-        task = context.task(getattr(condition, "by_threats", False))
+        task = context.task(tree.kind_of(condition))
         if task is None:
             return self.core.false
         match condition:
@@ -155,34 +155,30 @@ class Lowering:
                 return words[name](task)
         raise TypeError(condition)
 
-    def _split(self, condition: tree.Condition, context: Context, by_threats: bool) -> Formula:
+    def _split(self, condition: tree.Condition, context: Context, by: By) -> Formula:
         def case(depth: int) -> Formula:
-            return self._about_solution(condition, context.knowing(by_threats, range(depth, depth + 1)))
+            return self._about_solution(condition, context.knowing(by, range(depth, depth + 1)))
 
-        turn, known = context.turn, context.depths[by_threats]
-        winning = self.solutions.by_depth(turn, by_threats, known or range(1, self.rules.longest + 1), case)
+        turn, known = context.turn, context.depths[by.value]
+        winning = self.solutions.by_depth(turn, by, known or range(1, self.rules.longest + 1), case)
         if known:
             return winning
-        not_winning = self._about_solution(condition, context.knowing(by_threats, _NO_WIN))
-        return self.core.choice(
-            self.rules.wins(turn, turn, self.rules.longest, by_threats), winning, not_winning
-        )
+        not_winning = self._about_solution(condition, context.knowing(by, _NO_WIN))
+        return self.core.choice(self.rules.wins(turn, turn, self.rules.longest, by), winning, not_winning)
 
     def _learn(self, context: Context, fact: tree.Condition) -> Context:
         """What the other conjuncts may assume, since they matter only where this one holds."""
         if not isinstance(fact, tree.Wins):
             return context
         if player_named(fact.who, context.turn) != context.turn:
-            return Context(context.turn, (_NO_WIN, _NO_WIN))
+            return Context(context.turn, (_NO_WIN,) * len(By))
         highest = self.rules.longest if fact.depth is None else min(fact.depth, self.rules.longest)
-        for by_threats in {fact.by_threats, False}:
+        for by in filter(fact.by.implies, By):
             # A win by threats is a win, though there may be a faster one.
-            lowest = highest if fact.exact and by_threats == fact.by_threats else 1
-            known = context.depths[by_threats]
+            lowest = highest if fact.exact and by == fact.by else 1
+            known = context.depths[by.value]
             known = range(1, self.rules.longest + 1) if known is None else known
-            context = context.knowing(
-                by_threats, range(max(lowest, known.start), min(highest + 1, known.stop))
-            )
+            context = context.knowing(by, range(max(lowest, known.start), min(highest + 1, known.stop)))
         return context
 
     def _compare(self, comparison: tree.Compare, context: Context) -> Formula:
@@ -218,8 +214,8 @@ class Lowering:
                 ], 0
             case tree.Threats(who):
                 return [(1, self.rules.threats(player_named(who, turn)))], 0
-            case tree.Keys(region, by_threats):
-                task = context.task(by_threats)
+            case tree.Keys(region, by):
+                task = context.task(by)
                 return [
                     (1, self.solutions.keys(task, members(region, self.game) if region else None))
                 ] if task else [], 0
@@ -279,8 +275,8 @@ class Lowering:
         return self.core.cube(self.core.pack(*masks))
 
 
-def _depths_needed(node: tree.Condition | tree.Number) -> list[bool]:
-    """For which kinds of win, by threats or not, the word must know the depth."""
+def _depths_needed(node: tree.Condition | tree.Number) -> list[By]:
+    """For which kinds of win the word must know the depth."""
     match node:
         case tree.Compare(left, _, right):
             return _depths_needed(left) + _depths_needed(right)
@@ -289,7 +285,7 @@ def _depths_needed(node: tree.Condition | tree.Number) -> list[bool]:
         case tree.Product(_, number):
             return _depths_needed(number)
         case tree.Keys() | tree.Key() | tree.Word():
-            return [node.by_threats]
+            return [node.by]
         case tree.Grade() | tree.Theme():
-            return [False]
+            return [By.ANY]
     return []

@@ -8,16 +8,17 @@ from collections.abc import Sequence
 
 from ttt_logic.formats.certificates import Fact
 from ttt_logic.formats.lemmas import ForcingLine, Lemma
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
-from ttt_logic.game.symmetry import Permutation, image, symmetries, symmetry_count
+from ttt_logic.game.symmetry import Permutation, image
 from ttt_logic.logic.chains import AddClause, Chain, forces
 from ttt_logic.logic.core import All, Choice, Formula, Not, Rule, Win
 from ttt_logic.logic.lowering import Lowered
 from ttt_logic.logic.sat import Encoding
 from ttt_logic.logic.size import estimate_clauses
 from ttt_logic.query import tree
-from ttt_logic.query.rewrite import is_symmetric_under
+from ttt_logic.query.invariance import symmetries_keeping
 from ttt_logic.support.policy import LARGEST_GROUP
 
 _STATIC_CLAUSES, _WIN_CLAUSES = 1_000_000, 60_000
@@ -27,10 +28,7 @@ _CELLS_FOR_A_WIN_IN_2 = 100
 
 def symmetries_of(condition: tree.Condition, game: Game) -> list[Permutation]:
     """A group of the game's symmetries that leave the query as it is."""
-    if symmetry_count(game) > LARGEST_GROUP:
-        return [tuple(range(game.cells))]
-    identity, *others = symmetries(game)
-    return [identity, *(turn for turn in others if is_symmetric_under(condition, turn))]
+    return symmetries_keeping(game, [condition], LARGEST_GROUP)
 
 
 class Relaxation:
@@ -61,14 +59,14 @@ class Relaxation:
             self._bound_by_short_win(win, atom, 2)
             if self._game.completing_wins:
                 # Some line must be within reach; for a win by threats, within reach of a threat.
-                reach = min(win.moves, 1 + (win.player == win.turn)) if win.by_threats else win.moves
+                reach = min(win.moves, 1 + (win.player == win.turn)) if win.by is By.THREATS else win.moves
                 self._add([-atom, self._exact(self._rules.has_line_within(win.player, reach))])
 
     def chained_wins(self) -> list[Win]:
         """The deepest free win by threats of each player, with each side to move; the deepest first."""
         deepest: dict[tuple[Player, Player], Win] = {}
         for win in sorted(self.free_wins, key=lambda win: -win.moves):
-            if win.by_threats and self._game.completing_wins:
+            if win.by is By.THREATS and self._game.completing_wins:
                 deepest.setdefault((win.player, win.turn), win)
         return list(deepest.values())
 
@@ -86,7 +84,7 @@ class Relaxation:
             for known, literal in self._wins_of(win.player, win.turn):
                 longer = chain.lasts[min(known.moves, win.moves)]
                 self._add([-holds, longer, literal])
-                if known.by_threats:
+                if known.by is By.THREATS:
                     self._add([-longer, -literal])
 
     def assume(self, lemma: Lemma) -> None:
@@ -111,7 +109,7 @@ class Relaxation:
         if not self._game.stones_never_hurt or any(map(fact.position.lines, PLAYERS)):
             return
         moves = self._rules.longest if fact.within is None else fact.within
-        shown = Win(fact.player, fact.position.turn, moves, fact.by_threats)
+        shown = Win(fact.player, fact.position.turn, moves, fact.by)
         conclusions = [
             [literal, self._exact(self._rules.over())] if fact.wins else [-literal]
             for win, literal in self._wins_of(shown.player, shown.turn)
@@ -173,7 +171,7 @@ class Relaxation:
         self.free_wins[win] = atom
 
     def _bound_by_short_win(self, win: Win, atom: int, moves: int) -> None:
-        short_win = self._rules.wins(win.player, win.turn, moves, win.by_threats)
+        short_win = self._rules.wins(win.player, win.turn, moves, win.by)
         if moves < win.moves and self._fits(short_win):
             self._add([-self._exact(short_win), atom])
 
@@ -191,4 +189,4 @@ class Relaxation:
 
 def _implies(win: Win, weaker: Win) -> bool:
     """For the same player and side to move."""
-    return win.moves <= weaker.moves and win.by_threats >= weaker.by_threats
+    return win.moves <= weaker.moves and win.by.implies(weaker.by)

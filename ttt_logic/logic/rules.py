@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Concatenate, ParamSpec, Protocol, TypeVar, cast
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.lines import Goal
 from ttt_logic.game.position import Position
@@ -131,25 +132,25 @@ class Rules:
     def play(self, cell: int, player: Player, then: Formula) -> Formula:
         return self.core.put(cell, self.game.mark_of(player), then)
 
-    def wins(self, player: Player, turn: Player, moves: int, by_threats: bool = False) -> Formula:
+    def wins(self, player: Player, turn: Player, moves: int, by: By = By.ANY) -> Formula:
         """The player forces a win within that many of its own moves."""
         moves = min(moves, self.longest)
         if moves < 0 or (moves == 0 and (player == turn or self.game.completing_wins)):
             return self.core.false
         stage = self._attack if player == turn else self._defence
-        effort = min(moves, 3) if by_threats else max(moves, 1)
+        effort = min(moves, 3) if by is By.THREATS else max(moves, 1)
         return self.core.rule(
-            Win(player, turn, moves, by_threats),
+            Win(player, turn, moves, by),
             effort,
-            lambda: self.core.both(self.core.negation(self.ended()), stage(player, moves, by_threats)),
+            lambda: self.core.both(self.core.negation(self.ended()), stage(player, moves, by)),
         )
 
-    def _attack(self, player: Player, moves: int, by_threats: bool) -> Formula:
+    def _attack(self, player: Player, moves: int, by: By) -> Formula:
         """`wins` with the player to move, on a board where the game has not ended."""
 
         def write() -> Formula:
             if not self.game.completing_wins:
-                defence = self._defence(player, moves - 1, by_threats)
+                defence = self._defence(player, moves - 1, by)
                 return self.core.any(
                     self.core.both(self._safe(player, cell), self.play(cell, player, defence))
                     for cell in self.cells
@@ -157,19 +158,19 @@ class Rules:
             if moves <= 2:
                 forks = (self._fork(player, cell) for cell in self.cells if moves == 2)
                 return self.core.any([self.has_threats(player), *forks])
-            defence = self._defence(player, moves - 1, by_threats)
+            defence = self._defence(player, moves - 1, by)
             tries = (self.core.both(self.open(cell), self.play(cell, player, defence)) for cell in self.cells)
             return self.core.any([self.has_threats(player), *tries])
 
-        key = ("attack", player, moves, by_threats and moves > 2)
+        key = ("attack", player, moves, by if moves > 2 else By.ANY)
         return self.core.rule(key, moves, write) if moves else self.core.false
 
-    def _defence(self, player: Player, moves: int, by_threats: bool) -> Formula:
+    def _defence(self, player: Player, moves: int, by: By) -> Formula:
         """`wins` with the other side to move, on a board where the game has not ended."""
         defender = other(player)
 
         def write() -> Formula:
-            attack = self._attack(player, moves, by_threats)
+            attack = self._attack(player, moves, by)
             needed = [self.core.negation(self.full())]
             if not self.game.completing_wins:
                 replies = [self._safe(defender, cell) for cell in self.cells]
@@ -177,18 +178,18 @@ class Rules:
                 needed.append(self.core.negation(self.has_threats(defender)))
                 if moves == 1:
                     return self.core.both(*needed, self.has_threats(player, 2))
-                if by_threats:
+                if by is By.THREATS:
                     needed.append(self.has_threats(player))
                 # Facing a threat, any reply but a block loses at once.
                 replies = [
-                    self.threat(player, cell) if by_threats else self.open(cell) for cell in self.cells
+                    self.threat(player, cell) if by is By.THREATS else self.open(cell) for cell in self.cells
                 ]
             answers = (
                 self.core.implies(replies[cell], self.play(cell, defender, attack)) for cell in self.cells
             )
             return self.core.both(*needed, *answers)
 
-        return self.core.rule(("defence", player, moves, by_threats), moves + 1, write)
+        return self.core.rule(("defence", player, moves, by), moves + 1, write)
 
     @remembered
     def _safe(self, player: Player, cell: int) -> Formula:

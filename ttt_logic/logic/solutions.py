@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import Player, other
 from ttt_logic.logic.core import Formula, Tally
 from ttt_logic.logic.rules import UNBOUNDED_EFFORT, Rules, remembered
@@ -17,7 +18,7 @@ class KnownWin:
 
     mover: Player
     depth: int
-    by_threats: bool = False
+    by: By = By.ANY
 
 
 class Solutions:
@@ -25,11 +26,11 @@ class Solutions:
         self.rules, self.core, self.game = rules, rules.core, rules.game
         self.memory: dict[Hashable, object] = {}
 
-    def wins_in(self, player: Player, turn: Player, depth: int, by_threats: bool) -> Formula:
+    def wins_in(self, player: Player, turn: Player, depth: int, by: By) -> Formula:
         if depth > self.rules.longest:
             return self.core.false
-        faster = self.rules.wins(player, turn, depth - 1, by_threats)
-        exact = self.core.both(self.core.negation(faster), self.rules.wins(player, turn, depth, by_threats))
+        faster = self.rules.wins(player, turn, depth - 1, by)
+        exact = self.core.both(self.core.negation(faster), self.rules.wins(player, turn, depth, by))
         plies = 2 * depth - (player == turn) + (not self.game.completing_wins)
         if 2 * plies < self.game.cells:
             return exact
@@ -41,16 +42,12 @@ class Solutions:
             exact,
         )
 
-    def by_depth(
-        self, mover: Player, by_threats: bool, depths: range, case: Callable[[int], Formula]
-    ) -> Formula:
+    def by_depth(self, mover: Player, by: By, depths: range, case: Callable[[int], Formula]) -> Formula:
         """`case` of the depth of the mover's win, which is known to be one of `depths`."""
 
         def write() -> Formula:
-            deeper = self.by_depth(mover, by_threats, depths[1:], case)
-            return self.core.choice(
-                self.rules.wins(mover, mover, depths[0], by_threats), case(depths[0]), deeper
-            )
+            deeper = self.by_depth(mover, by, depths[1:], case)
+            return self.core.choice(self.rules.wins(mover, mover, depths[0], by), case(depths[0]), deeper)
 
         if len(depths) <= 1:
             return case(depths[0]) if depths else self.core.false
@@ -59,10 +56,12 @@ class Solutions:
     @remembered
     def wins_with(self, task: KnownWin, cell: int) -> Formula:
         """The move wins within the task's depth. In a position that the mover wins, that makes it a key."""
-        rest = self.rules.wins(task.mover, other(task.mover), task.depth - 1, task.by_threats)
+        rest = self.rules.wins(task.mover, other(task.mover), task.depth - 1, task.by)
         # A win by threats must start with one. Saying so spares the prover most moves.
         fit = (
-            self.threatens(task.mover, cell) if task.by_threats and task.depth > 1 else self.rules.open(cell)
+            self.threatens(task.mover, cell)
+            if task.by is By.THREATS and task.depth > 1
+            else self.rules.open(cell)
         )
         later = self.core.both(fit, self.rules.play(cell, task.mover, rest))
         return (
@@ -100,18 +99,18 @@ class Solutions:
         return self.core.negation(self.core.any(loud))
 
     def dual_free(self, task: KnownWin) -> Formula:
-        mover, depth, by_threats = task.mover, task.depth, task.by_threats
+        mover, depth, by = task.mover, task.depth, task.by
 
         def write() -> Formula:
             # After a reply that is not a longest defence the game has ended, or is won sooner.
             answered = self.core.either(
                 self.rules.ended(),
-                self.rules.wins(mover, mover, depth - 2, by_threats),
-                self.dual_free(KnownWin(mover, depth - 1, by_threats)),
+                self.rules.wins(mover, mover, depth - 2, by),
+                self.dual_free(KnownWin(mover, depth - 1, by)),
             )
             # Against a threat, only a block can be a longest defence.
             replies = [
-                self.rules.threat(mover, cell) if by_threats else self.rules.open(cell)
+                self.rules.threat(mover, cell) if by is By.THREATS else self.rules.open(cell)
                 for cell in self.rules.cells
             ]
             sound = self.core.all(
@@ -132,7 +131,7 @@ class Solutions:
     @remembered
     def lean(self, task: KnownWin) -> Formula:
         """Counted, not just conjoined, so that a search can tell one idle stone from many."""
-        same_depth = self.wins_in(task.mover, task.mover, task.depth, task.by_threats)
+        same_depth = self.wins_in(task.mover, task.mover, task.depth, task.by)
         keys = [self.wins_with(task, cell) for cell in self.rules.cells]
 
         def idle(cell: int) -> Formula:
@@ -151,9 +150,7 @@ class Solutions:
     def grade(self, task: KnownWin) -> Tally:
         points = [self.core.true for step in GRADE_STEPS if task.depth >= step]
         if self.game.completing_wins:
-            unforced = self.core.negation(
-                self.rules.wins(task.mover, task.mover, task.depth, by_threats=True)
-            )
+            unforced = self.core.negation(self.rules.wins(task.mover, task.mover, task.depth, by=By.THREATS))
             hidden = self.quiet(task) if task.depth >= 4 else self.core.false
             # In this order, since a quiet win is never by threats.
             points += [unforced, hidden]
@@ -179,7 +176,7 @@ class Solutions:
                 )
             case "forcing_chain":
                 return self.core.both(
-                    self.core.truth(depth >= 3), self.rules.wins(mover, mover, depth, by_threats=True)
+                    self.core.truth(depth >= 3), self.rules.wins(mover, mover, depth, by=By.THREATS)
                 )
             case "tempting_threat":
                 safe = self.core.negation(self.rules.has_threats(other(mover)))

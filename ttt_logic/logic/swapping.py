@@ -34,8 +34,8 @@ class Swapping:
                 return core.put(formula.cell, content, swapped(formula.inner))
             case Rule(key=Swap(rule)):
                 return rule
-            case Rule(key=Win(player, turn, moves, by_threats)) if core.game.sides_are_alike:
-                return self._rules.wins(other(player), other(turn), moves, by_threats)
+            case Rule(key=Win(player, turn, moves, by)) if core.game.sides_are_alike:
+                return self._rules.wins(other(player), other(turn), moves, by)
             case Rule():
                 return core.rule(
                     Swap(formula), formula.effort, lambda: swapped(formula.body()), formula.is_transparent

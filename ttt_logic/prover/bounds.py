@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from ttt_logic.game.forcing import By
 from ttt_logic.support.errors import Disagreement
 
 WINS, FAILS, UNKNOWN, HOPELESS = 1, 0, -1, -2
@@ -25,7 +26,7 @@ class Question(NamedTuple):
     theirs: int
     attacking: bool
     moves: int
-    by_threats: bool
+    by: By
 
 
 class Searcher(Protocol):

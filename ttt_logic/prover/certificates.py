@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ttt_logic.formats.certificates import Certificate, Fact
-from ttt_logic.game.rules import Player, other
+from ttt_logic.game.forcing import By
+from ttt_logic.game.rules import Player
 from ttt_logic.prover.bounds import NEVER, NO_LIMIT, Question, contradiction
 from ttt_logic.prover.position import Prover
 from ttt_logic.prover.steps import Steps, too_long
@@ -16,20 +17,20 @@ from ttt_logic.support.limits import MAX_DEFENCE_BYTES
 
 def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Certificate]:
     """Each fact is in one certificate. Together they have at most `limit` steps, or it is a `LimitError`."""
-    groups: defaultdict[tuple[Player, bool, bool, bool], list[Fact]] = defaultdict(list)
+    groups: defaultdict[tuple[Player, By, bool, bool], list[Fact]] = defaultdict(list)
     for fact in facts:
-        groups[prover.role(fact.player), fact.by_threats, fact.wins, _has_no_depth(prover, fact)].append(fact)
+        groups[prover.role(fact.player), fact.by, fact.wins, _has_no_depth(prover, fact)].append(fact)
     written: list[Certificate] = []
-    for (role, by_threats, wins, depthless), group in groups.items():
+    for (role, by, wins, depthless), group in groups.items():
         steps = Steps(limit, prover.clock)
         if depthless:
             written.append(prover.attack(role).certificate(group))
         elif not prover.game.passing_never_helps:
             from ttt_logic.prover.full_tree import FullTree
 
-            written.append(FullTree(prover.game, prover.deepener(role, by_threats), steps).certificate(group))
+            written.append(FullTree(prover.game, prover.deepener(role, by), steps).certificate(group))
         elif wins:
-            kernels = [prover.deepener(role, kind) for kind in dict.fromkeys([True, by_threats])]
+            kernels = [prover.deepener(role, kind) for kind in dict.fromkeys([By.THREATS, by])]
             written.append(Strategy(prover.game, role, kernels, steps).certificate(group))
         else:
             written.append(_no_wins(prover, role, group))
@@ -38,14 +39,9 @@ def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Cert
     return written
 
 
-def _board(fact: Fact) -> tuple[int, int, bool]:
-    position = fact.position
-    return position.stones(fact.player), position.stones(other(fact.player)), position.turn == fact.player
-
-
 def _has_no_depth(prover: Prover, fact: Fact) -> bool:
     """Whether it is a win that proof-number search found."""
-    depth = prover.depthless_win(fact.player, *_board(fact)) if fact.wins and not fact.by_threats else None
+    depth = prover.depthless_win(fact.player, *fact.board) if fact.wins and fact.by is By.ANY else None
     return depth is not None and (fact.within is None or depth <= fact.within)
 
 
@@ -53,7 +49,7 @@ def _no_wins(prover: Prover, role: Player, facts: list[Fact]) -> Certificate:
     """A bounded fact is proved by "no win at all" where that has been shown, and then says so."""
     defence, stated, questions = prover.defence(role), [], []
     for fact in facts:
-        question = Question(*_board(fact), NEVER, fact.by_threats)
+        question = Question(*fact.board, NEVER, fact.by)
         most = (fact.position.free.bit_count() + question.attacking) // 2
         if fact.within is not None and fact.within < most and not defence.has_proved(question):
             question = question._replace(moves=fact.within)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ttt_logic.formats.certificates import END, KEEP, SEE, Certificate, Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
@@ -28,7 +29,7 @@ class FullTree:
         allow_deep_recursion()
         for fact in facts:
             self._player: Player = fact.player
-            self._by_threats = fact.by_threats
+            self._by = fact.by
             moves, attacking = (
                 NEVER if fact.within is None else fact.within,
                 fact.position.turn == fact.player,
@@ -69,7 +70,7 @@ class FullTree:
         blocks = []
         if self._game.completing_wins:
             blocks = position.threats(self._player)
-            if step := [END] * (self._by_threats and not blocks) or position.threats(position.turn)[:1]:
+            if step := [END] * (self._by is By.THREATS and not blocks) or position.threats(position.turn)[:1]:
                 self._steps += step
                 return None
         if not position.playable:
@@ -117,12 +118,14 @@ class FullTree:
                     raise contradiction()
                 kept = 0.5 ** min(lacks, 40) if lacks < left else 0.0
                 lasting, forcing = lasting + kept, forcing | gap * (lacks == 2)
-                for cell in cells_of(gap) if lacks == 2 or not self._by_threats else ():
+                for cell in cells_of(gap) if lacks == 2 or self._by is not By.THREATS else ():
                     gain[cell] += 0.5 ** min(lacks - 1, 40) - kept
         dangers = position.threats(other(self._player))
         moves = dangers[: len(dangers) == 1] if dangers else position.moves()
         return [
-            cell for cell in moves if (forcing >> cell & 1 if self._by_threats else lasting + gain[cell] >= 1)
+            cell
+            for cell in moves
+            if (forcing >> cell & 1 if self._by is By.THREATS else lasting + gain[cell] >= 1)
         ]
 
     def _wins(self, position: Position, left: int) -> bool:

@@ -176,7 +176,7 @@ class Judge:
         mine, theirs = (o, x) if win.player == "O" else (x, o)
         budget = min(self._each_win, self._work_limit - self.work)
         verdict = self.prover.within(
-            win.player, mine, theirs, win.player == win.turn, win.moves, win.by_threats, budget
+            win.player, mine, theirs, win.player == win.turn, win.moves, win.by, budget
         )
         self.work += self.prover.work - before + _WORK_PER_WIN
         return verdict

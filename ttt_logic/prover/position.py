@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.prover.bounds import (
@@ -26,9 +27,9 @@ _THREATS_FIRST, _DEEPENING_FIRST = 2_000_000, 20_000_000
 _DEFENCE_FIRST, _DEEPENING_SHARE = 100_000_000, 8
 
 
-def kernel_for(game: Game, attacker: Player, by_threats: bool, cuts: int, clock: Clock) -> Searcher:
+def kernel_for(game: Game, attacker: Player, by: By, cuts: int, clock: Clock) -> Searcher:
     """The fastest kernel that is sound for the game."""
-    if by_threats:
+    if by is By.THREATS:
         from ttt_logic.prover.threats import ThreatKernel
 
         return ThreatKernel(game, attacker, cuts, clock)
@@ -57,7 +58,7 @@ class Prover:
 
     def __init__(self, game: Game, clock: Clock) -> None:
         self.game, self.clock = game, clock
-        self._deepeners: dict[tuple[Player, bool], Deepener] = {}
+        self._deepeners: dict[tuple[Player, By], Deepener] = {}
         self._attacks: dict[Player, Attack] = {}
         self._defences: dict[Player, Defence] = {}
         self._workers: list[Searcher | Attack | Defence] = []
@@ -71,12 +72,12 @@ class Prover:
         """The player whose searches serve this one."""
         return "O" if self.game.sides_are_alike else player
 
-    def deepener(self, player: Player, by_threats: bool) -> Deepener:
-        game, key = self.game, (self.role(player), by_threats)
+    def deepener(self, player: Player, by: By) -> Deepener:
+        game, key = self.game, (self.role(player), by)
         if key not in self._deepeners:
             with self.clock.paused():
                 self._workers.append(kernel := kernel_for(game, *key, sound_cuts(game), self.clock))
-            kind = ThreatDeepener if by_threats else Deepener
+            kind = ThreatDeepener if by is By.THREATS else Deepener
             self._deepeners[key] = kind(kernel, game.cells, int(game.completing_wins))
         return self._deepeners[key]
 
@@ -101,15 +102,15 @@ class Prover:
         """The depth of the win that proof-number search has found here, if it has."""
         return self._depthless_wins.get((self.role(player), mine, theirs, attacking))
 
-    def bounds(self, player: Player, mine: int, theirs: int, attacking: bool, by_threats: bool) -> Bounds:
-        return self.deepener(player, by_threats).bounds(mine, theirs, attacking)
+    def bounds(self, player: Player, mine: int, theirs: int, attacking: bool, by: By) -> Bounds:
+        return self.deepener(player, by).bounds(mine, theirs, attacking)
 
-    def known(self, position: Position, player: Player, by_threats: bool) -> tuple[int, int | None]:
+    def known(self, position: Position, player: Player, by: By) -> tuple[int, int | None]:
         """Without searching: the depth up to which there is no win, and one within which there is."""
-        if (self.role(player), by_threats) not in self._deepeners:
+        if (self.role(player), by) not in self._deepeners:
             return 0, None
         stones = position.stones(player), position.stones(other(player))
-        found = self.bounds(player, *stones, position.turn == player, by_threats)
+        found = self.bounds(player, *stones, position.turn == player, by)
         return found.fails, None if found.wins == NEVER else found.wins
 
     def forget(self) -> None:
@@ -123,20 +124,20 @@ class Prover:
         theirs: int,
         attacking: bool,
         moves: int,
-        by_threats: bool,
+        by: By,
         budget: int = NO_LIMIT,
     ) -> bool | None:
-        deepener, board = self.deepener(player, by_threats), (mine, theirs, attacking)
-        if by_threats or not self.game.completing_wins:
+        deepener, board = self.deepener(player, by), (mine, theirs, attacking)
+        if by is By.THREATS or not self.game.completing_wins:
             return deepener.within(*board, moves, budget)
         found = deepener.within(*board, moves, min(budget, FIRST_TRY))
         if found is not None or budget <= FIRST_TRY:
             return found
         # A win by threats is a win, and can lie far deeper than the general search will reach.
         if self._may_threaten(player, mine, theirs) and self.within(
-            player, *board, moves, True, min(budget // 4, _THREATS_FIRST)
+            player, *board, moves, By.THREATS, min(budget // 4, _THREATS_FIRST)
         ):
-            general, forcing = (self.bounds(player, *board, kind) for kind in (False, True))
+            general, forcing = (self.bounds(player, *board, kind) for kind in (By.ANY, By.THREATS))
             general.wins, general.move = forcing.wins, forcing.move
         if not self.game.passing_never_helps or moves < DEPTHLESS_FROM:
             return deepener.within(*board, moves, budget)
@@ -145,13 +146,13 @@ class Prover:
     def _may_threaten(self, player: Player, mine: int, theirs: int) -> bool:
         """Only looked into while that can save loading a kernel."""
         goals = self.game.goals[player]
-        is_loaded = (self.role(player), True) in self._deepeners
+        is_loaded = (self.role(player), By.THREATS) in self._deepeners
         return is_loaded or any((own & ~mine).bit_count() <= 2 and not own & theirs for own, _ in goals)
 
     def _in_turn(self, player: Player, board: tuple[int, int, bool], moves: int, budget: int) -> bool | None:
         """Deepening shares the work with the two provers that need no depth, in ever longer turns."""
-        deepener, end, turn = self.deepener(player, False), self.work + budget, _DEEPENING_FIRST
-        bounds, question = deepener.bounds(*board), Question(*board, NEVER, False)
+        deepener, end, turn = self.deepener(player, By.ANY), self.work + budget, _DEEPENING_FIRST
+        bounds, question = deepener.bounds(*board), Question(*board, NEVER, By.ANY)
         has_depth = 2 * moves < self.game.cells - (board[0] | board[1]).bit_count()
         verdict = deepener.within(*board, moves, min(turn, budget))
         while verdict is None and self.work < end:

@@ -9,6 +9,7 @@ from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.finding.sources import Positions, entries_of, path_of
 from ttt_logic.formats.collection import BadRow
+from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import cell_names, shows_coordinates
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
@@ -31,7 +32,7 @@ class Puzzle:
     @property
     def goal(self) -> str:
         moves = f"{self.task.depth} move{'s' * (self.task.depth != 1)}"
-        how = ", with a threat at every move" * self.task.by_threats
+        how = ", with a threat at every move" * (self.task.by is By.THREATS)
         return f"{self.task.winner} to play and win in {moves}{how}"
 
 
@@ -93,9 +94,11 @@ class Setter:
             stated = Task(
                 record["winner"],
                 record["depth"],
-                bool(record.get("by_threats")) and position.game.completing_wins,
+                By.from_flags(record.get("by_threats"), record.get("by_threes"))
+                if position.game.completing_wins
+                else By.ANY,
             )
-            if analyst.fastest(position, stated.winner, stated.by_threats, max(0, stated.depth)) != stated:
+            if analyst.fastest(position, stated.winner, stated.by, max(0, stated.depth)) != stated:
                 raise InputError(f"the record says that {stated}, which is not so")
             return stated
         try:
@@ -111,7 +114,7 @@ class Setter:
     def _fastest(self, analyst: Analyst, position: Position) -> Task:
         players, large = (position.turn, other(position.turn)), position.game.cells > SETTLED_CELLS
         for player in players if large and position.game.completing_wins else ():
-            forcing = analyst.fastest(position, player, by_threats=True)
+            forcing = analyst.fastest(position, player, by=By.THREATS)
             if forcing and forcing.depth > DEEPEST_QUIET_WIN:  # its true depth may be out of reach
                 return forcing
         for depth in range((position.free.bit_count() + 1) // 2 + 1):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ttt_logic.engines.prover import BoundedProver, ProverEngine
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import other
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves
@@ -54,7 +55,7 @@ class Referee:
         blocks = after.threats(task.winner) if has_threats else []
         legal = after.playable
         replies = [reply for reply in dict.fromkeys(blocks + self._likely(position)) if legal >> reply & 1]
-        if task.by_threats:
+        if task.by is By.THREATS:
             return Answer("fails" if blocks else "no_threat", replies[0])
         if position.game.cells <= SETTLED_CELLS:
             with suppress(OutOfTime):

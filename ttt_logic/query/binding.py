@@ -43,20 +43,23 @@ def case_of(count: tree.Cells, cell: int, game: Game) -> tree.Condition:
     >>> case_of(tree.Cells("c", None, tree.Not(tree.Holds("c", "O"))), 4, parse_game("3x3"))
     Not(inner=Holds(cell=4, who='O'))
     """
+    return bind(count.inner, count.name, cell, game)
 
+
+def bind(condition: tree.Condition, name: str, cell: int, game: Game) -> tree.Condition:
     def bound(node: Any) -> Any:
-        if count.name not in getattr(node, "open_names", ()):
+        if name not in getattr(node, "open_names", ()):
             return node
         if isinstance(node, tree.OpenRegion):
-            return region_of(game, node.shape, [cell if at == count.name else at for at in node.given])
-        if isinstance(node, tree.Cells) and node.name == count.name:  # the inner name hides the outer
+            return region_of(game, node.shape, [cell if at == name else at for at in node.given])
+        if isinstance(node, tree.Cells) and node.name == name:  # the inner name hides the outer
             return replace(node, region=bound(node.region))
-        return type(node)(*(filled(name, getattr(node, name)) for name in node.__match_args__))
+        return type(node)(*(filled(field, getattr(node, field)) for field in node.__match_args__))
 
     def filled(field: str, value: Any) -> Any:
         if field == "cell":
-            return cell if value == count.name else value
+            return cell if value == name else value
         return tuple(filled(field, part) for part in value) if isinstance(value, tuple) else bound(value)
 
-    case: tree.Condition = bound(count.inner)
+    case: tree.Condition = bound(condition)
     return case

@@ -33,16 +33,22 @@ _INSTEAD = {
 
 
 def parse_condition(
-    text: str | Source, game: Game, names: Mapping[str, tree.Condition] | None = None
+    text: str | Source,
+    game: Game,
+    names: Mapping[str, tree.Condition] | None = None,
+    *,
+    over_records: bool = False,
 ) -> tree.Condition:
     """Parse and check a condition. `names` are conditions that it may refer to.
 
+    With `over_records` it may name the cell `played`, which `binding.bind` must then fill in.
+
     >>> from ttt_logic.game.spec import parse_game
     >>> parse_condition("O wins in 3", parse_game("3x3"))
-    Wins(who='O', depth=3, exact=True, by_threats=False)
+    Wins(who='O', depth=3, exact=True, by=<By.ANY: 0>)
     """
     source = Source(text) if isinstance(text, str) else text
-    return TypeCheck(source, game, names or {}).condition(_parse(source))
+    return TypeCheck(source, game, names or {}, over_records).condition(_parse(source))
 
 
 def parse_measure(

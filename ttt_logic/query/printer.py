@@ -30,10 +30,10 @@ def show(node: Node, game: Game) -> str:
             return text.removeprefix("+ ") if len(terms) > 1 else text
         case tree.Product(factor, number):
             return f"{factor} * {inside(number)}"
-        case tree.Wins(who, depth, exact, by_threats):
+        case tree.Wins(who, depth, exact, by):
             bound = "" if depth is None else f" {'in' if exact else 'within'} {depth}"
-            return f"{who} wins{' by threats' * by_threats}{bound}"
-    return _word(node, game) + " by threats" * getattr(node, "by_threats", False)
+            return f"{who} wins{by.suffix}{bound}"
+    return _word(node, game) + tree.kind_of(node).suffix
 
 
 def nesting_of(node: Node) -> int:
@@ -73,7 +73,7 @@ def _word(node: Node, game: Game) -> str:
             return f"definite {who}"
         case tree.Line(who) | tree.Threats(who) | tree.Depth(who):
             arguments: list[str | None] = [who]
-        case tree.Key(cell):
+        case tree.Key(cell) | tree.Forbidden(cell):
             arguments = [cell_text(game, cell)]
         case tree.After(cell, inner):
             arguments = [cell_text(game, cell), show(inner, game)]

@@ -2,7 +2,6 @@
 
 from math import gcd
 
-from ttt_logic.game.symmetry import Permutation
 from ttt_logic.query import tree
 
 
@@ -34,12 +33,12 @@ def compared(number: tree.Number, operator: tree.Comparison, value: int) -> tree
     """`number` compared with a value by `=`, `<` or `>`. A depth becomes a condition on wins."""
     if not isinstance(number, tree.Depth):
         return tree.Compare(number, operator, tree.Constant(value))
-    who, by_threats = number.who, number.by_threats
+    who, by = number.who, number.by
     if operator == "=":
-        return tree.Wins(who, value, True, by_threats)
+        return tree.Wins(who, value, True, by)
     if operator == "<":
-        return tree.Wins(who, value - 1, False, by_threats) if value > 0 else tree.Truth(False)
-    return conjoin(tree.Wins(who, by_threats=by_threats), tree.Not(tree.Wins(who, value, False, by_threats)))
+        return tree.Wins(who, value - 1, False, by) if value > 0 else tree.Truth(False)
+    return conjoin(tree.Wins(who, by=by), tree.Not(tree.Wins(who, value, False, by)))
 
 
 def value_range(number: tree.Number, cells: int) -> range:
@@ -66,28 +65,3 @@ def value_range(number: tree.Number, cells: int) -> range:
         case tree.Depth():
             return range((cells + 1) // 2 + 1)
     return range(cells + 1)
-
-
-def is_symmetric_under(node: tree.Condition | tree.Number, symmetry: Permutation) -> bool:
-    """True only if it has the same value on each position and its image under this symmetry of the game.
-
-    A name runs over a region that is checked here, so it singles out no cell. Its row or column may.
-    """
-
-    def keeps(cell: tree.Cell) -> bool:
-        return isinstance(cell, str) or symmetry[cell] == cell
-
-    def is_kept(part: tree.Condition | tree.Number) -> bool:
-        match part:
-            case tree.Holds() | tree.Key() | tree.After() | tree.With():
-                return keeps(part.cell)
-            case tree.Matches(marks):
-                return all(marks[to] == mark for to, mark in zip(symmetry, marks, strict=True))
-        match getattr(part, "region", None):
-            case tree.Region(cells):
-                return {symmetry[cell] for cell in cells} == set(cells)
-            case tree.OpenRegion(shape, given):
-                return shape == "set" and all(map(keeps, given))
-        return True
-
-    return all(map(is_kept, tree.walk(node)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import Player, other
 
 Who = Literal["O", "X", "mover", "opponent"]
@@ -107,7 +108,7 @@ class Word(Condition):
     """A condition with no arguments, such as `over` or `lean`."""
 
     name: str
-    by_threats: bool = False
+    by: By = By.ANY
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ class Wins(Condition):
     who: Who
     depth: int | None = None
     exact: bool = False
-    by_threats: bool = False
+    by: By = By.ANY
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,12 @@ class Definite(Condition):
 @dataclass(frozen=True)
 class Key(Condition):
     cell: Cell
-    by_threats: bool = False
+    by: By = By.ANY
+
+
+@dataclass(frozen=True)
+class Forbidden(Condition):
+    cell: Cell
 
 
 @dataclass(frozen=True)
@@ -236,7 +242,7 @@ class Threats(Number):
 @dataclass(frozen=True)
 class Keys(Number):
     region: Region | OpenRegion | None = None
-    by_threats: bool = False
+    by: By = By.ANY
 
 
 @dataclass(frozen=True)
@@ -259,7 +265,12 @@ class Depth(Number):
     """Only ever the whole of an objective or a grouping."""
 
     who: Who
-    by_threats: bool = False
+    by: By = By.ANY
+
+
+def kind_of(node: Node) -> By:
+    """The kind of win that a word is about, if it is about one."""
+    return getattr(node, "by", By.ANY)
 
 
 def children(node: Node) -> tuple[Condition | Number, ...]:

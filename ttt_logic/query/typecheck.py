@@ -8,14 +8,15 @@ from typing import Any, cast
 
 from lark import Token, Tree
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import parse_cell
-from ttt_logic.game.rules import Game, Player
+from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.query import tree
 from ttt_logic.query.binding import region_of
 from ttt_logic.query.patterns import board_pattern, shape_pattern
 from ttt_logic.query.printer import nesting_of, show
 from ttt_logic.query.source import Source
-from ttt_logic.query.words import PLAYERS, REGIONS, RESERVED, WORDS, Signature
+from ttt_logic.query.words import COLOURS, KINDS_OF_WIN, PLAYED, PLAYERS, REGIONS, RESERVED, WORDS, Signature
 from ttt_logic.support.errors import InputError, LimitError, quoted, suggestion
 from ttt_logic.support.limits import MAX_NESTING, MAX_QUERY_BYTES
 
@@ -28,11 +29,13 @@ _NO_THREATS = "rests on threats or sane play, which {game} does not have: there,
 
 
 class TypeCheck:
-    def __init__(self, source: Source, game: Game, names: Mapping[str, tree.Condition]) -> None:
+    def __init__(
+        self, source: Source, game: Game, names: Mapping[str, tree.Condition], over_records: bool = False
+    ) -> None:
         self._source, self._game, self._names = source, game, names
         self._nesting = 0
         self._borrowed = 0
-        self._cell_names: list[str] = []
+        self._cell_names = [PLAYED] if over_records else []
 
     def condition(self, node: Parsed) -> tree.Condition:
         found = self._expression(node)
@@ -151,6 +154,8 @@ class TypeCheck:
         if node.data != "comparison" or len(parts) > 3 or parts[1] not in ("=", "=="):
             raise self._error(node, f"expected a cell and what it is to hold, as in {WORDS['with'].example}")
         cell, content = self._cell(parts[0]), self._bare(parts[2], "O, X or empty")
+        if content in COLOURS:
+            return cell, self._colour(parts[2], content)
         if content not in _CONTENTS:
             raise self._error(parts[2], f"a cell is overwritten with O, X or empty, not {quoted(content)}")
         if content == "o" and self._game.shares_stones:
@@ -158,11 +163,11 @@ class TypeCheck:
         return cell, _CONTENTS[content]
 
     def _wins(self, node: Parsed) -> tree.Wins:
-        who, by_threats = self._player(_first_token(node)), self._by_threats(node)
+        who, by = self._player(_first_token(node)), self._by(node)
         if bound := _part(node, "bound"):
             word, depth = cast(list[Token], bound.children)
-            return tree.Wins(who, self._integer(depth), word == "in", by_threats)
-        return tree.Wins(who, by_threats=by_threats)
+            return tree.Wins(who, self._integer(depth), word == "in", by)
+        return tree.Wins(who, by=by)
 
     def _word(self, node: Parsed) -> tree.Condition | tree.Number:
         name, arguments = str(node.children[0]), _arguments_of(node)
@@ -173,12 +178,12 @@ class TypeCheck:
         word = WORDS[name]
         if word.needs_threats:
             self._require_threats(node, name)
-        by_threats = self._by_threats(node)
-        if by_threats and not word.takes_by_threats:
-            raise self._error(_part(node, "by") or node, f"'{name}' does not take 'by threats'")
+        by = self._by(node)
+        if by is not By.ANY and not word.takes_by:
+            raise self._error(_part(node, "by") or node, f"'{name}' does not take '{by.suffix.strip()}'")
         with self._nested(node, bool(arguments)):
             values = self._arguments(node, word, arguments)
-        return word.build(*values, **({"by_threats": True} if by_threats else {}))
+        return word.build(*values, **({"by": by} if word.takes_by else {}))
 
     def _arguments(self, node: Parsed, word: Signature, given: list[Parsed]) -> list[object]:
         values: list[object] = []
@@ -213,8 +218,8 @@ class TypeCheck:
     def _unknown(self, name: str) -> str:
         if name in ("turn", "cell"):
             return f"'{name}' needs a comparison, as in 'turn = O' or 'cell(4) = empty'"
-        if name in PLAYERS:
-            who = PLAYERS[name]
+        if name in PLAYERS or name in COLOURS:
+            who = PLAYERS.get(name, name.title())
             return f"a player is not a condition or a number; try '{who} wins' or 'stones({who})'"
         if name in self._names:
             return f"'{name}' is a named condition, and takes nothing after it"
@@ -244,6 +249,10 @@ class TypeCheck:
         text = self._bare(node, "a cell")
         if text in self._cell_names:
             return text
+        if text == PLAYED:
+            raise self._error(
+                node, "'played' is the move made next in a game record, so it is only for filter"
+            )
         if not (text.isdigit() or text in RESERVED or _COORDINATE.fullmatch(text)):
             hint = suggestion(text, self._cell_names) or "; write a number or a coordinate"
             raise self._error(
@@ -254,11 +263,21 @@ class TypeCheck:
 
     def _player(self, node: Parsed | Token, *others: str) -> tree.Who:
         name = self._bare(node, "a player")
+        if name in COLOURS:
+            return self._colour(node, name)
         if name not in PLAYERS:
             choices = ["O", "X", "mover", "opponent", *others]
             hint = suggestion({"0": "O"}.get(name, name), choices) or f"; use {', '.join(choices)}"
             raise self._error(node, f"{quoted(name)} is not a player{hint}")
         return PLAYERS[name]
+
+    def _colour(self, node: Parsed | Token, name: str) -> Player:
+        if not self._game.is_five_in_a_row:
+            cause = (
+                f"'{name.title()}' names a player only on five-in-a-row boards; in {self._game}, write O or X"
+            )
+            raise self._error(node, cause)
+        return self._game.first if name == "black" else other(self._game.first)
 
     def _bare(self, node: Parsed | Token, wanted: str) -> str:
         if isinstance(node, Tree) and (node.data not in ("word", "integer") or len(node.children) > 1):
@@ -270,15 +289,14 @@ class TypeCheck:
             raise self._error(token, f"a number has at most {_MOST_DIGITS} digits", LimitError)
         return int(token)
 
-    def _by_threats(self, node: Parsed) -> bool:
+    def _by(self, node: Parsed) -> By:
         if not (by := _part(node, "by")):
-            return False
-        if by.children[1] != "threats":
-            raise self._error(
-                by.children[1], f"unexpected {quoted(str(by.children[1]))}; did you mean 'threats'?"
-            )
-        self._require_threats(by, "by threats")
-        return True
+            return By.ANY
+        if (name := str(by.children[1])) not in KINDS_OF_WIN:
+            hint = suggestion(name, KINDS_OF_WIN) or "; write 'threats' or 'threes'"
+            raise self._error(by.children[1], f"unexpected {quoted(name)}{hint}")
+        self._require_threats(by, f"by {name}")
+        return KINDS_OF_WIN[name]
 
     def _require_threats(self, node: Parsed, word: str) -> None:
         if not self._game.completing_wins:
@@ -334,7 +352,7 @@ def _name_of(node: Parsed) -> str | None:
 
 
 def _names_player(node: Parsed) -> bool:
-    return _name_of(node) in PLAYERS
+    return _name_of(node) in (*PLAYERS, *COLOURS)
 
 
 def _part(node: Parsed, kind: str) -> Parsed | None:

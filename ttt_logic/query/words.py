@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import Player
 from ttt_logic.query import tree
 
@@ -16,7 +17,7 @@ class Signature:
     build: Callable[..., tree.Condition | tree.Number]
     example: str
     arguments: tuple[str, ...] = ()
-    takes_by_threats: bool = False
+    takes_by: bool = False
     needs_threats: bool = False
 
 
@@ -37,25 +38,31 @@ WORDS = {
     "draw": _plain("draw"),
     "symmetric": _plain("symmetric"),
     "quiet": _plain("quiet", needs_threats=True),
-    "dual_free": _plain("dual_free", takes_by_threats=True),
-    "lean": _plain("lean", takes_by_threats=True),
+    "dual_free": _plain("dual_free", takes_by=True),
+    "lean": _plain("lean", takes_by=True),
     "line": Signature(tree.Line, "line(O)", ("player",)),
-    "key": Signature(tree.Key, "key(4)", ("cell",), takes_by_threats=True),
+    "key": Signature(tree.Key, "key(4)", ("cell",), takes_by=True),
     "after": Signature(tree.After, "after(4, O wins)", ("cell", "condition")),
     "passed": Signature(tree.Passed, "passed(X wins)", ("condition",)),
     "with": Signature(_with, "with(4 = X, O wins)", ("change", "condition")),
     "swapped": Signature(tree.Swapped, "swapped(reachable)", ("condition",)),
+    "forbidden": Signature(tree.Forbidden, "forbidden(h8)", ("cell",)),
     "theme": Signature(tree.Theme, "theme(fork)", ("theme",), needs_threats=True),
     "stones": Signature(tree.Stones, "stones(O, corners)", ("player?", "region?")),
     "threats": Signature(tree.Threats, "threats(O)", ("player",), needs_threats=True),
-    "keys": Signature(tree.Keys, "keys(edges)", ("region?",), takes_by_threats=True),
+    "keys": Signature(tree.Keys, "keys(edges)", ("region?",), takes_by=True),
     "winning_moves": Signature(tree.WinningMoves, "winning_moves"),
     "moves": Signature(tree.Moves, "moves(O wins)", ("condition",)),
     "grade": Signature(tree.Grade, "grade"),
-    "depth": Signature(tree.Depth, "depth(O)", ("player",), takes_by_threats=True),
+    "depth": Signature(tree.Depth, "depth(O)", ("player",), takes_by=True),
 }
 
 PLAYERS: dict[str, tree.Who] = {"o": "O", "x": "X", "mover": "mover", "opponent": "opponent"}
+COLOURS = ("black", "white")
+"""The first and the second player, on a five-in-a-row board."""
+KINDS_OF_WIN = {"threats": By.THREATS, "threes": By.THREES, "vcf": By.THREATS, "vct": By.THREES}
+PLAYED = "played"
+"""The name of a cell that is bound, over game records, to the move made next."""
 
 # Each region's method of `Grid`, and how many cells it takes.
 REGIONS = {
@@ -81,7 +88,7 @@ KEYWORDS = {
     "matches",
     "contains",
 }
-RESERVED = {*WORDS, *PLAYERS, *REGIONS, *KEYWORDS, "turn", "cell", "cells", "empty"}
+RESERVED = {*WORDS, *PLAYERS, *REGIONS, *KEYWORDS, "turn", "cell", "cells", "empty", *COLOURS, PLAYED}
 
 # Never add to this. A `let` may take any other name, and hides the word, so old files keep their meaning.
 FIRST_RELEASE = frozenset(

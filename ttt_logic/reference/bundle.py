@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 
 from ttt_logic.formats.certificates import Fact
 from ttt_logic.formats.positional import Question
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player
@@ -25,14 +26,14 @@ def moves_of(position: Position, player: Player, within: int | None) -> int:
     return left if within is None else min(within, left)
 
 
-def answer(fact: Fact, player: Player, within: int | None, by_threats: bool) -> bool | None:
+def answer(fact: Fact, player: Player, within: int | None, by: By) -> bool | None:
     """What the fact says of a win in its own position, if anything."""
     if fact.player != player:
         return False if fact.wins else None
     known, asked = moves_of(fact.position, player, fact.within), moves_of(fact.position, player, within)
     if fact.wins:
-        return True if known <= asked and fact.by_threats >= by_threats else None
-    return False if known >= asked and fact.by_threats <= by_threats else None
+        return True if known <= asked and fact.by.implies(by) else None
+    return False if known >= asked and by.implies(fact.by) else None
 
 
 @lru_cache(maxsize=8)
@@ -88,17 +89,17 @@ class Bundle(Meaning):
             self._over[position] = may_be and position.is_over
         return self._over[position]
 
-    def wins(self, position: Position, player: Player, within: int | None, by_threats: bool = False) -> bool:
+    def wins(self, position: Position, player: Player, within: int | None, by: By = By.ANY) -> bool:
         self.clock.check()
         # With no move left, one can win only by the other side's completing a line.
         fewest = int(self.game.completing_wins or position.turn == player)
         if self.is_over(position) or moves_of(position, player, within) < fewest:
             return False
-        return self.look_up(position, player, within, by_threats)
+        return self.look_up(position, player, within, by)
 
-    def look_up(self, position: Position, player: Player, within: int | None, by_threats: bool) -> bool:
+    def look_up(self, position: Position, player: Player, within: int | None, by: By) -> bool:
         for fact in self.facts.get(position, ()):
-            if (wins := answer(fact, player, within, by_threats)) is not None:
+            if (wins := answer(fact, player, within, by)) is not None:
                 return wins
         raise GaveUp
 

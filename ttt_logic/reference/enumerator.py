@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import reduce
 from operator import or_
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.support.clock import Clock
@@ -30,7 +31,7 @@ class Enumerator:
         self.game, self.clock = game, clock or Clock()
         self.steps_left = math.inf
         self._pruned = pruned and game.completing_wins
-        self._wins: dict[tuple[int, int, Player, Player, int, bool], bool] = {}
+        self._wins: dict[tuple[int, int, Player, Player, int, By], bool] = {}
         self._definite: dict[tuple[int, int, Player, Player], bool] = {}
 
     def step(self) -> None:
@@ -46,7 +47,7 @@ class Enumerator:
     def is_over(self, position: Position) -> bool:
         return position.is_over
 
-    def wins(self, position: Position, player: Player, within: int | None, by_threats: bool = False) -> bool:
+    def wins(self, position: Position, player: Player, within: int | None, by: By = By.ANY) -> bool:
         """Whether the player forces a win in at most that many of its own moves."""
         if position.is_over:
             return False
@@ -54,11 +55,11 @@ class Enumerator:
             self.forget()
         most = (position.free.bit_count() + 1) // 2
         moves = most if within is None else min(within, most)
-        return self._search(*self._sides(position), position.turn, player, moves, by_threats)
+        return self._search(*self._sides(position), position.turn, player, moves, by)
 
-    def depth(self, position: Position, player: Player, by_threats: bool = False) -> int | None:
+    def depth(self, position: Position, player: Player, by: By = By.ANY) -> int | None:
         depths = range((position.free.bit_count() + 1) // 2 + 1)
-        return next((depth for depth in depths if self.wins(position, player, depth, by_threats)), None)
+        return next((depth for depth in depths if self.wins(position, player, depth, by)), None)
 
     def definite(self, position: Position, player: Player) -> bool:
         """Whether every game between two sane players ends in this player's win."""
@@ -85,26 +86,24 @@ class Enumerator:
             Counter([position.winner]) if position.is_over else games(*self._sides(position), position.turn)
         )
 
-    def _search(
-        self, mine: int, theirs: int, turn: Player, player: Player, moves: int, by_threats: bool
-    ) -> bool:
+    def _search(self, mine: int, theirs: int, turn: Player, player: Player, moves: int, by: By) -> bool:
         attacking, waiter = turn == player, other(turn)
         if attacking and moves == 0:
             return False
-        key = (mine, theirs, turn, player, moves, by_threats)
+        key = (mine, theirs, turn, player, moves, by)
         if key not in self._wins:
             self.step()
-            if by_threats and not attacking and not self._threats(theirs, mine, waiter):
+            if by is By.THREATS and not attacking and not self._threats(theirs, mine, waiter):
                 return self._wins.setdefault(key, False)
 
             def attacker_wins_after(cell: int) -> bool:
                 if self._ends_game(mine, turn, cell):
                     return attacking == self.game.completing_wins
                 left = moves - attacking
-                return self._search(*self._play(mine, theirs, cell), waiter, player, left, by_threats)
+                return self._search(*self._play(mine, theirs, cell), waiter, player, left, by)
 
             choices = self._choices(mine, theirs, turn, "sane" if self._pruned else "any")
-            if self._pruned and attacking and (moves == 1 or by_threats):
+            if self._pruned and attacking and (moves == 1 or by is By.THREATS):
                 # The last move must complete a line, and the others of a win by threats must nearly do so.
                 near = self._near_lines(mine, theirs, turn, min(moves, 2))
                 choices = [cell for cell in choices if near >> cell & 1]

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ttt_logic.formats.certificates import KEEP, Certificate, Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of, mask_of
 from ttt_logic.game.lines import Goal
 from ttt_logic.game.rules import Game, Player, other
@@ -97,13 +98,13 @@ def _follow(fact: Fact, call: Callable[..., int]) -> None:
 
 def _kind(fact: Fact) -> tuple[object, ...]:
     """What facts must share, for one to use the positions that another kept."""
-    return fact.position.game, _goals(fact.position.game, fact.player), fact.by_threats, fact.wins
+    return fact.position.game, _goals(fact.position.game, fact.player), fact.by, fact.wins
 
 
 def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
     fact = certificate.facts[0]
     game = fact.position.game
-    if fact.by_threats and not game.completing_wins:
+    if fact.by is not By.ANY and not game.completing_wins:
         raise Invalid(f"{game} has no wins by threats")
     goals, symmetries = _goals(game, fact.player), list(map(_integers, certificate.symmetries))
     for symmetry in symmetries:
@@ -119,7 +120,7 @@ def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
         completing_wins=game.completing_wins,
         shares_stones=game.shares_stones,
         passing_never_helps=game.passing_never_helps,
-        by_threats=fact.by_threats,
+        by_threats=fact.by is By.THREATS,
     )
     steps = certificate.steps
     if getattr(steps, "dtype", None) == "int32":

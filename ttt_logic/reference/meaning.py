@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import product
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of, mask_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
@@ -91,12 +92,12 @@ class Meaning(Enumerator):
                 return sum(not self.holds(part, position) for part in parts) % 2 == 0
             case tree.Compare(left, symbol, right):
                 return self._compare(self._sum(((1, left), (-1, right)), position), symbol)
-            case tree.Word(name, by_threats):
-                return self._word(name, by_threats, position)
+            case tree.Word(name, by):
+                return self._word(name, by, position)
             case tree.Turn(who):
                 return player_named(who, turn) == turn
-            case tree.Wins(who, depth, exact, by_threats):
-                wins = partial(self.wins, position, player_named(who, turn), by_threats=by_threats)
+            case tree.Wins(who, depth, exact, by):
+                wins = partial(self.wins, position, player_named(who, turn), by=by)
                 if exact and depth:
                     return self.every([lambda: not wins(depth - 1), lambda: wins(depth)])
                 return wins(depth)
@@ -116,8 +117,10 @@ class Meaning(Enumerator):
                 )
             case tree.Definite(who):
                 return self.definite(position, player_named(who, turn))
-            case tree.Key(int(cell), by_threats):
-                return cell in position.moves() and self.some(self._key_tests(position, by_threats, [cell]))
+            case tree.Key(int(cell), by):
+                return cell in position.moves() and self.some(self._key_tests(position, by, [cell]))
+            case tree.Forbidden(int(cell)):
+                return position.foul(cell) is not None
             case tree.After(int(cell), inner):
                 return cell in position.moves() and self.holds(inner, position.after(cell))
             case tree.Passed(inner):
@@ -151,14 +154,14 @@ class Meaning(Enumerator):
                 return (stones & mask_of(members(region, self.game)) if region else stones).bit_count(), []
             case tree.Threats(who):
                 return len(position.threats(player_named(who, position.turn))), []
-            case tree.Keys(region, by_threats):
+            case tree.Keys(region, by):
                 cells = [
                     cell for cell in position.moves() if not region or cell in members(region, self.game)
                 ]
-                return _one_each(self._key_tests(position, by_threats, cells))
+                return _one_each(self._key_tests(position, by, cells))
             case tree.WinningMoves():
                 return _one_each(
-                    [partial(self._wins_with, position, cell, None, False) for cell in position.moves()]
+                    [partial(self._wins_with, position, cell, None, By.ANY) for cell in position.moves()]
                 )
             case tree.Moves(inner):
                 self.step()
@@ -167,8 +170,8 @@ class Meaning(Enumerator):
                 )
             case tree.Grade():
                 return _one_each([partial(self._has_grade, position, grade) for grade in range(1, 6)])
-            case tree.Depth(who, by_threats):
-                return self.depth(position, player_named(who, position.turn), by_threats) or 0, []
+            case tree.Depth(who, by):
+                return self.depth(position, player_named(who, position.turn), by) or 0, []
         raise TypeError(number)
 
     def _holds_of(self, count: tree.Cells, cell: int, position: Position) -> bool:
@@ -198,33 +201,33 @@ class Meaning(Enumerator):
             return self.every([reaches, partial(_fails, exceeds)]) == (symbol == "=")
         return reaches() == (symbol == ">=") if symbol in (">=", "<") else exceeds() == (symbol == ">")
 
-    def keys(self, position: Position, by_threats: bool = False) -> list[int]:
-        depth = self.depth(position, position.turn, by_threats)
-        return self._moves_that_win(position, depth, by_threats) if depth else []
+    def keys(self, position: Position, by: By = By.ANY) -> list[int]:
+        depth = self.depth(position, position.turn, by)
+        return self._moves_that_win(position, depth, by) if depth else []
 
-    def _key_tests(self, position: Position, by_threats: bool, cells: Sequence[int]) -> list[Test]:
+    def _key_tests(self, position: Position, by: By, cells: Sequence[int]) -> list[Test]:
         """As many pass as there are keys among these moves."""
         try:
-            depth = self.depth(position, position.turn, by_threats) if cells else None
+            depth = self.depth(position, position.turn, by) if cells else None
         except GaveUp:
             return [_unknown] * len(cells)
-        return [partial(self._wins_with, position, cell, depth, by_threats) for cell in cells if depth]
+        return [partial(self._wins_with, position, cell, depth, by) for cell in cells if depth]
 
-    def _moves_that_win(self, position: Position, depth: int, by_threats: bool) -> list[int]:
-        return [cell for cell in position.moves() if self._wins_with(position, cell, depth, by_threats)]
+    def _moves_that_win(self, position: Position, depth: int, by: By) -> list[int]:
+        return [cell for cell in position.moves() if self._wins_with(position, cell, depth, by)]
 
-    def _wins_with(self, position: Position, cell: int, depth: int | None, by_threats: bool) -> bool:
+    def _wins_with(self, position: Position, cell: int, depth: int | None, by: By) -> bool:
         """Whether this legal move starts a win within `depth`."""
         after, further = position.after(cell), None if depth is None else depth - 1
-        return self.won(after, position.turn, further, by_threats)
+        return self.won(after, position.turn, further, by)
 
-    def won(self, position: Position, player: Player, within: int | None, by_threats: bool = False) -> bool:
+    def won(self, position: Position, player: Player, within: int | None, by: By = By.ANY) -> bool:
         """Whether the player has won, or wins."""
         if self.is_over(position):
             return position.winner == player
-        return self.wins(position, player, within, by_threats)
+        return self.wins(position, player, within, by)
 
-    def _word(self, name: str, by_threats: bool, position: Position) -> bool:
+    def _word(self, name: str, by: By, position: Position) -> bool:
         match name:
             case "over":
                 return position.is_over
@@ -245,15 +248,15 @@ class Meaning(Enumerator):
                     and depth > 1
                     and not self.some(
                         [
-                            partial(self._wins_with, position, cell, depth, False)
+                            partial(self._wins_with, position, cell, depth, By.ANY)
                             for cell in self._threatening(position, 1)
                         ]
                     )
                 )
             case "dual_free" | "lean":
-                depth = self.depth(position, position.turn, by_threats)
+                depth = self.depth(position, position.turn, by)
                 word = self._lean if name == "lean" else self._dual_free
-                return depth is not None and word(position, depth, by_threats)
+                return depth is not None and word(position, depth, by)
         raise ValueError(name)
 
     def _threatening(self, position: Position, threats: int) -> list[int]:
@@ -281,37 +284,35 @@ class Meaning(Enumerator):
                 self._unreachable.add(before)
         return False
 
-    def _dual_free(self, position: Position, depth: int, by_threats: bool) -> bool:
+    def _dual_free(self, position: Position, depth: int, by: By) -> bool:
         """For a mover whose fastest win takes `depth` moves."""
         mover = position.turn
         if depth == 1:
             return True
-        moves = [partial(self._wins_with, position, cell, depth, by_threats) for cell in position.moves()]
+        moves = [partial(self._wins_with, position, cell, depth, by) for cell in position.moves()]
         if self.at_least(2, moves):
             return False
-        (key,) = self._moves_that_win(position, depth, by_threats)
+        (key,) = self._moves_that_win(position, depth, by)
 
         def is_met(defence: int) -> bool:
             """The key wins, so a defence that does not lose sooner leaves a win in one move less."""
             then = position.after(key).after(defence)
-            return self.won(then, mover, depth - 2, by_threats) or self._dual_free(
-                then, depth - 1, by_threats
-            )
+            return self.won(then, mover, depth - 2, by) or self._dual_free(then, depth - 1, by)
 
         return self.every([partial(is_met, defence) for defence in position.after(key).moves()])
 
-    def _lean(self, position: Position, depth: int, by_threats: bool) -> bool:
+    def _lean(self, position: Position, depth: int, by: By) -> bool:
         """For a mover whose fastest win takes `depth` moves."""
-        keys = self._moves_that_win(position, depth, by_threats)
+        keys = self._moves_that_win(position, depth, by)
 
         def matters(stone: int) -> bool:
             """Without the stone a key fails, or a win is faster, or another move wins as fast."""
             less = position.with_cell(stone, None)
-            works = {cell: partial(self._wins_with, less, cell, depth, by_threats) for cell in less.moves()}
+            works = {cell: partial(self._wins_with, less, cell, depth, by) for cell in less.moves()}
             if not works.keys() >= set(keys):
                 return True
             lost = [partial(_fails, works.pop(key)) for key in keys]
-            faster = partial(self.wins, less, position.turn, depth - 1, by_threats)
+            faster = partial(self.wins, less, position.turn, depth - 1, by)
             return self.some([*lost, faster, *works.values()])
 
         return self.every([partial(matters, stone) for stone in cells_of(position.o | position.x)])
@@ -322,8 +323,8 @@ class Meaning(Enumerator):
         if depth is None:
             return False
         bonuses: list[Test] = [
-            lambda: not self.wins(position, position.turn, depth, by_threats=True),
-            lambda: depth >= 4 and self._word("quiet", False, position),
+            lambda: not self.wins(position, position.turn, depth, by=By.THREATS),
+            lambda: depth >= 4 and self._word("quiet", By.ANY, position),
         ]
         points = sum(depth >= step for step in (1, 2, 3, 5, 8))
         return self.at_least(grade - points, bonuses if self.game.completing_wins else [])
@@ -333,17 +334,17 @@ class Meaning(Enumerator):
         depth = self.depth(position, mover)
         if depth is None or depth < 2:
             return False
-        is_key = {cell: partial(self._wins_with, position, cell, depth, False) for cell in position.moves()}
+        is_key = {cell: partial(self._wins_with, position, cell, depth, By.ANY) for cell in position.moves()}
         match name:
             case "fork":
                 return self.some([is_key[cell] for cell in self._threatening(position, 2)])
             case "quiet_key":
-                return self._word("quiet", False, position)
+                return self._word("quiet", By.ANY, position)
             case "attacking_block":
                 blocks = position.threats(other(mover))
                 return self.some([is_key[cell] for cell in self._threatening(position, 1) if cell in blocks])
             case "forcing_chain":
-                return depth >= 3 and self.wins(position, mover, depth, by_threats=True)
+                return depth >= 3 and self.wins(position, mover, depth, by=By.THREATS)
             case "tempting_threat":
                 threats = self._threatening(position, 1)
                 safe = [cell for cell in threats if not position.after(cell).threats(other(mover))]

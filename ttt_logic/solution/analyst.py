@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ttt_logic.engines.interface import Engine
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player, other
 from ttt_logic.query import tree
@@ -15,13 +16,13 @@ class Task:
 
     winner: Player
     depth: int
-    by_threats: bool = False
+    by: By = By.ANY
 
     def less(self, moves: int = 1) -> "Task":
-        return Task(self.winner, self.depth - moves, self.by_threats)
+        return Task(self.winner, self.depth - moves, self.by)
 
     def __str__(self) -> str:
-        return f"{self.winner} wins{' by threats' * self.by_threats} in {self.depth}"
+        return f"{self.winner} wins{self.by.suffix} in {self.depth}"
 
 
 class Analyst:
@@ -34,16 +35,16 @@ class Analyst:
             return False
         if position.is_over:
             return position.winner == task.winner
-        return self.engine.holds(tree.Wins(task.winner, task.depth, False, task.by_threats), position)
+        return self.engine.holds(tree.Wins(task.winner, task.depth, False, task.by), position)
 
     def fastest(
-        self, position: Position, winner: Player, by_threats: bool = False, most: int | None = None
+        self, position: Position, winner: Player, by: By = By.ANY, most: int | None = None
     ) -> Task | None:
         longest = (position.free.bit_count() + 1) // 2
-        slowest = Task(winner, longest if most is None else min(most, longest), by_threats)
+        slowest = Task(winner, longest if most is None else min(most, longest), by)
         if position.is_over or not self.met(position, slowest):
             return None
-        tasks = (Task(winner, depth, by_threats) for depth in range(slowest.depth + 1))
+        tasks = (Task(winner, depth, by) for depth in range(slowest.depth + 1))
         return next(task for task in tasks if self.met(position, task))
 
     def solutions(self, position: Position, task: Task) -> list[int]:

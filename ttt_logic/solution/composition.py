@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves
@@ -45,6 +46,11 @@ class Solution:
     grade: int | None = None
     themes: list[str] = field(default_factory=list)
     winning_share: float | None = None
+    by_threes: bool = False
+
+    @property
+    def by(self) -> By:
+        return By.from_flags(self.by_threats, self.by_threes)
 
 
 def compose(analyst: Analyst, position: Position, task: Task, solution: Solution) -> None:
@@ -52,7 +58,7 @@ def compose(analyst: Analyst, position: Position, task: Task, solution: Solution
     after = position.after(solution.keys[0])
     if not after.is_over:
         _add_play(analyst, after, task.less(), solution)
-    if not task.by_threats:
+    if task.by is not By.THREATS:
         solution.grade = analyst.number(position, tree.Grade(), range(6))
         themes = tree.THEMES if position.game.completing_wins else ()
         solution.themes = [name for name in themes if analyst.engine.holds(tree.Theme(name), position)]
@@ -63,7 +69,7 @@ def compose(analyst: Analyst, position: Position, task: Task, solution: Solution
 def _add_play(analyst: Analyst, after: Position, task: Task, solution: Solution) -> None:
     threat = None
     if after.game.completing_wins:
-        threat = analyst.fastest(after.passed(), task.winner, task.by_threats, task.depth)
+        threat = analyst.fastest(after.passed(), task.winner, task.by, task.depth)
     if threat:
         solution.threat, solution.threat_depth = (
             tuple(analyst.solutions(after.passed(), threat)),
@@ -76,7 +82,7 @@ def _add_play(analyst: Analyst, after: Position, task: Task, solution: Solution)
         still_works = threat and all(analyst.met(defended.after(cell), threat.less()) for cell in standing)
         if defended.is_over or (still_works and reply not in solution.threat):
             continue
-        if answer := analyst.fastest(defended, task.winner, task.by_threats, task.depth):
+        if answer := analyst.fastest(defended, task.winner, task.by, task.depth):
             groups.setdefault((answer.depth, tuple(analyst.solutions(defended, answer))), []).append(reply)
     longest_first = sorted(groups.items(), key=lambda group: -group[0][0])
     solution.variations = [
@@ -90,7 +96,7 @@ def _add_tries(analyst: Analyst, position: Position, task: Task, solution: Solut
         threatens = position.game.completing_wins and bool(after.threats(task.winner))
         if after.is_over or (position.game.completing_wins and after.threats(after.turn)):
             continue  # nobody is tempted by a move that loses at once
-        if not (threatens or (rank < _QUIET_TRIES_EXAMINED and not task.by_threats)):
+        if not (threatens or (rank < _QUIET_TRIES_EXAMINED and task.by is not By.THREATS)):
             continue
         replies = likely_moves(after)
         refutations = (reply for reply in replies if not analyst.met(after.after(reply), task.less()))

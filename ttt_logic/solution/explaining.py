@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ttt_logic.engines.prover import ProverEngine
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.notation import cell_name, cell_names
 from ttt_logic.game.position import Position
@@ -102,7 +103,7 @@ class Explainer:
                     "dual_free",
                     "lean",
                 ):
-                    yield self._number(tree.Keys(None, getattr(condition, "by_threats", False)), position)
+                    yield self._number(tree.Keys(None, tree.kind_of(condition)), position)
 
     def deciding_part(
         self, parts: tuple[tree.Condition, ...], position: Position, truth: bool
@@ -116,14 +117,14 @@ class Explainer:
 
     def _win(self, claim: tree.Wins, position: Position, truth: bool) -> Iterator[str]:
         analyst, game, player = self._analyst, position.game, player_named(claim.who, position.turn)
-        task = Task(player, game.cells if claim.depth is None else claim.depth, claim.by_threats)
-        how = " by threats" * claim.by_threats
+        task = Task(player, game.cells if claim.depth is None else claim.depth, claim.by)
+        how = claim.by.suffix
         if truth or analyst.met(position, task):
             yield self._win_or_bounds(position, task, "" if truth else ", which is sooner")
             return
         yield f"{player} has no win{how}{f' within {claim.depth}' * (claim.depth is not None)}."
         if position.turn != player:
-            if claim.by_threats and not position.threats(player):
+            if claim.by is By.THREATS and not position.threats(player):
                 yield f"{position.turn} faces no threat."
             else:
                 defence = analyst.refutation(position, task) or 0
@@ -138,7 +139,7 @@ class Explainer:
     def _tries(self, position: Position, task: Task) -> Iterator[str]:
         for cell in likely_moves(position):
             after = position.after(cell)
-            if not after.is_over and (after.threats(task.winner) or not task.by_threats):
+            if not after.is_over and (after.threats(task.winner) or task.by is not By.THREATS):
                 reply = self._analyst.refutation(after, task.less())
                 yield f"{cell_name(position.game, cell)} with {cell_name(position.game, reply or 0)}"
 
@@ -149,21 +150,25 @@ class Explainer:
             with judge.clock.limited_to(judge.clock.remaining / 2):
                 return self._winning_line(position, task, aside)
         except OutOfTime:
-            fails, wins = judge.prover.known(position, task.winner, task.by_threats)
+            fails, wins = judge.prover.known(position, task.winner, task.by)
         if wins is None:
             raise OutOfTime
-        text = f"{task.winner} wins{' by threats' * task.by_threats} within {wins}{aside}"
+        text = f"{task.winner} wins{task.by.suffix} within {wins}{aside}"
         if position.turn == task.winner:
             stones = position.stones(task.winner), position.stones(other(task.winner))
-            move = judge.prover.bounds(task.winner, *stones, True, task.by_threats).move
+            move = judge.prover.bounds(task.winner, *stones, True, task.by).move
             text += f", starting with {cell_name(game, move)}" if move >= 0 else ""
         return f"{text}, and not within {fails}." if fails > 0 else f"{text}."
 
     def _winning_line(self, position: Position, task: Task, aside: str) -> str:
         analyst, game = self._analyst, position.game
-        forcing = analyst.fastest(position, task.winner, True, task.depth) if game.completing_wins else None
-        fastest = forcing if forcing and (task.by_threats or forcing.depth > DEEPEST_QUIET_WIN) else None
-        fastest = fastest or analyst.fastest(position, task.winner, False, task.depth)
+        forcing = (
+            analyst.fastest(position, task.winner, By.THREATS, task.depth) if game.completing_wins else None
+        )
+        fastest = (
+            forcing if forcing and (task.by is By.THREATS or forcing.depth > DEEPEST_QUIET_WIN) else None
+        )
+        fastest = fastest or analyst.fastest(position, task.winner, By.ANY, task.depth)
         if fastest is None:
             raise Disagreement(
                 f"the prover finds no win for {task.winner} in '{position}'. This is a bug in ttt_logic."
@@ -205,12 +210,8 @@ class Explainer:
         game, cells = position.game, []
         value = self._analyst.number(position, number, value_range(number, game.cells))
         match number:
-            case tree.Keys(region, by_threats) if value:
-                keys = (
-                    cell
-                    for cell in position.moves()
-                    if self._engine.holds(tree.Key(cell, by_threats), position)
-                )
+            case tree.Keys(region, by) if value:
+                keys = (cell for cell in position.moves() if self._engine.holds(tree.Key(cell, by), position))
                 cells = [key for key in keys if key in members(region, game)]
             case tree.Cells(_, region):
                 cases = members(region, game)

@@ -6,6 +6,7 @@ from typing import Any
 import numba
 import numpy as np
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import PLAYERS
 from ttt_logic.logic.core import CONTENTS, All, AtLeast, Choice, Cube, Formula, Not, Put, Rule, Win
@@ -37,7 +38,7 @@ class BatchJudge:
         self._orders: dict[All, list[Formula]] = {}
         self._cubes: dict[Cube, tuple[Array, Array]] = {}
         self._lemmas: dict[Win, dict[bytes, bool]] = {}
-        self._loops: dict[bool, Callable[..., int]] = {}
+        self._loops: dict[By, Callable[..., int]] = {}
 
     def masks(self, boards: Array) -> list[tuple[int, int]]:
         """The stones of O and of X on each board."""
@@ -67,7 +68,7 @@ class BatchJudge:
                 return YES - self.values(formula.inner, boards)
             case Cube():
                 return self._cube(formula, boards)
-            case Rule(key=Win() as win) if win.by_threats or self._game.passing_never_helps:
+            case Rule(key=Win() as win) if self._has_a_loop(win):
                 return self._wins(win, boards)
         self.judge.clock.check()
         if len(boards) <= _FEW_BOARDS and not formula.effort:
@@ -145,7 +146,7 @@ class BatchJudge:
         stones = np.stack(
             [np.packbits(boards == at, axis=1, bitorder="little") for at in (side, 1 - side)], 1
         )
-        if win.by_threats or len(boards) < _BOARDS_PER_LEMMA or not stones[:, 1].any():
+        if win.by is By.THREATS or len(boards) < _BOARDS_PER_LEMMA or not stones[:, 1].any():
             return self._search(win, stones)
         verdicts, is_open = np.full(len(boards), NO, np.int8), ~self._fails_alone(win, stones)
         verdicts[is_open] = self._search(win, stones[is_open])
@@ -173,31 +174,34 @@ class BatchJudge:
     def _search(self, win: Win, stones: Array) -> Array:
         """`stones` has the masks of the attacker and the defender. Each call is short enough for Ctrl-C."""
         left = np.full(len(stones), win.moves, np.int64)
-        if not win.by_threats:
+        if win.by is not By.THREATS:
             free = self._game.cells - _BIT_COUNTS[stones].sum(axis=(1, 2), dtype=np.int64)
             left = np.minimum(left, (free + (win.player == win.turn)) // 2)
-        kernel: Any = self.judge.prover.deepener(win.player, win.by_threats).kernel
+        kernel: Any = self.judge.prover.deepener(win.player, win.by).kernel
         results, at = np.zeros(len(left), np.int64), 0
         fixed = kernel._game, (stones.tobytes(), left, results), win.player == win.turn
         while at < len(left):
             self.judge.clock.check()
             arguments = kernel.state, kernel.table, *fixed, at, _WORK_PER_BOARD, _WORK_PER_CALL
-            at = self._loop(win.by_threats, arguments)(*arguments)
+            at = self._loop(win.by, arguments)(*arguments)
             work = int(kernel.state["work"][0])
             kernel.work, self.judge.work = kernel.work + work, self.judge.work + work
         return np.where(results > 0, YES, np.where(results == UNKNOWN, MAYBE, NO)).astype(np.int8)
 
-    def _loop(self, by_threats: bool, arguments: tuple[object, ...]) -> Callable[..., int]:
-        if by_threats not in self._loops:
+    def _has_a_loop(self, win: Win) -> bool:
+        return win.by is By.THREATS or (win.by is By.ANY and self._game.passing_never_helps)
+
+    def _loop(self, by: By, arguments: tuple[object, ...]) -> Callable[..., int]:
+        if by not in self._loops:
             with self.judge.clock.paused():
-                if by_threats:
+                if by is By.THREATS:
                     from ttt_logic.sweep.threat_loop import search_each
                 else:
                     from ttt_logic.sweep.fragment_loop import search_each
                 type_of: Any = numba.typeof
                 specialise(search_each, numba.int64(*map(type_of, arguments)))
-            self._loops[by_threats] = search_each
-        return self._loops[by_threats]
+            self._loops[by] = search_each
+        return self._loops[by]
 
 
 def _cost(formula: Formula) -> int:
@@ -207,6 +211,6 @@ def _cost(formula: Formula) -> int:
         isinstance(inner, AtLeast) and all(tally.bits for _, tally in inner.terms)
     ):
         return -2
-    if isinstance(formula, Rule) and isinstance(formula.key, Win) and formula.key.by_threats:
+    if isinstance(formula, Rule) and isinstance(formula.key, Win) and formula.key.by is By.THREATS:
         return -1
     return formula.effort

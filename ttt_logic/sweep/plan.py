@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import gcd
 
+from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import PLAYERS, Player
 from ttt_logic.game.symmetry import Permutation, symmetry_count
 from ttt_logic.logic.core import Formula, Rule, Win
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.query import tree
+from ttt_logic.query.invariance import symmetries_keeping
 from ttt_logic.query.rewrite import conjuncts
 from ttt_logic.support import policy
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CELLS, MAX_SWEPT_BOARDS
 from ttt_logic.sweep.automaton import Automaton, automaton_of, required
-from ttt_logic.sweep.invariance import symmetries_keeping
 
 ANY_DISTANCE = 1 << 20
 _FEWEST_CUBES, _MOST_CUBES, _BOARDS_IN_A_CUBE = 1 << 10, 1 << 20, 1 << 18
@@ -98,7 +99,10 @@ def _needs(condition: tree.Condition, formula: Formula, turn: Player) -> Iterato
     for part in required(formula):
         if isinstance(part, Rule) and type(win := part.key) is Win:
             # A win by threats starts from a threat, or from a move that makes one.
-            yield win.player, min(win.moves, 1 + (win.player == win.turn)) if win.by_threats else win.moves
+            yield (
+                win.player,
+                min(win.moves, 1 + (win.player == win.turn)) if win.by is By.THREATS else win.moves,
+            )
     for conjunct in conjuncts(condition):
         match conjunct:
             case tree.Line(who):

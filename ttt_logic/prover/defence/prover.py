@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ttt_logic.formats.certificates import BLOCK, END, GIVE, PAIRS, PASS, SEE, Certificate, Fact
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.prover.automorphisms import automorphisms
@@ -64,7 +65,7 @@ class Defence:
         if question not in self._proved and (passed := self._proved.get(question._replace(attacking=True))):
             self._proved[question] = [PASS, *passed[0]], passed[1]
         # Only blocking is worth an attempt of its own where the search has zones.
-        self._attempts.setdefault(question, int(question.moves < NEVER or question.by_threats))
+        self._attempts.setdefault(question, int(question.moves < NEVER or question.by is By.THREATS))
         while question not in self._proved:
             self._make_room()
             if self._attempts[question] == len(_WIDTHS) or self.is_full:
@@ -105,7 +106,8 @@ class Defence:
 
     def _without_search(self, question: Question) -> list[int] | None:
         """The steps, if the defender need not move, wins at once, or has a pairing that SAT finds."""
-        mine, theirs, attacking, moves, by_threats = question
+        mine, theirs, attacking, moves, by = question
+        by_threats = by is By.THREATS
         if not attacking:
             if by_threats and not any(_fragments(self._goals[0], mine, theirs, 1)):
                 return [END]
@@ -129,7 +131,8 @@ class Defence:
         return None
 
     def _attempt(self, question: Question, budget: int) -> None:
-        mine, theirs, attacking, moves, by_threats = question
+        mine, theirs, attacking, moves, by = question
+        by_threats = by is By.THREATS
         state, (countering, blocking) = self._state, _WIDTHS[self._attempts[question]]
         attackers = list(_fragments(self._goals[0], mine, theirs, moves))
         their_reach = moves - (attacking and moves < NEVER)

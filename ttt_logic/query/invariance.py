@@ -14,9 +14,14 @@ _NAME_NO_CELL = (
 )
 
 
-def symmetries_keeping(game: Game, roots: Iterable[tree.Condition | tree.Number]) -> list[Permutation]:
-    """A group, the identity first: those that map each cell, region and pattern that is named to itself."""
-    if symmetry_count(game) > SWEPT_SYMMETRIES:
+def symmetries_keeping(
+    game: Game, roots: Iterable[tree.Condition | tree.Number], most: int = SWEPT_SYMMETRIES
+) -> list[Permutation]:
+    """A group, the identity first: those that map each cell, region and pattern that is named to itself.
+
+    It is the identity alone where the game has more than `most`.
+    """
+    if symmetry_count(game) > most:
         return [tuple(range(game.cells))]
     group = list(symmetries(game))
     for cells in {cells for root in roots for node in tree.walk(root) for cells in _named(node, game)}:
@@ -27,7 +32,7 @@ def symmetries_keeping(game: Game, roots: Iterable[tree.Condition | tree.Number]
 def _named(node: tree.Condition | tree.Number, game: Game) -> list[frozenset[int]]:
     """A word that is not listed here is taken to name every cell, which costs only time."""
     match node:
-        case tree.Holds(cell) | tree.Key(cell) | tree.After(cell) | tree.With(cell):
+        case tree.Holds(cell) | tree.Key(cell) | tree.After(cell) | tree.With(cell) | tree.Forbidden(cell):
             # A name ranges over the region of its `cells`, which the symmetry keeps.
             return [] if isinstance(cell, str) else [frozenset([cell])]
         case tree.Stones() | tree.Keys() | tree.Cells() if not isinstance(node.region, tree.OpenRegion):

@@ -1,0 +1,27 @@
+"""The kinds of win, by how forcing the winner's moves must be."""
+
+from enum import Enum
+
+
+class By(Enum):
+    """Each is a special case of the one before: a win by threats is one by threes, and that is a win."""
+
+    ANY = 0
+    THREES = 1
+    THREATS = 2
+
+    def __bool__(self) -> bool:
+        raise TypeError("there are three kinds of win: compare this one with the kind that is meant")
+
+    @property
+    def suffix(self) -> str:
+        """As it follows `wins` in a query."""
+        return "" if self is By.ANY else f" by {self.name.lower()}"
+
+    def implies(self, other: "By") -> bool:
+        return self.value >= other.value
+
+    @classmethod
+    def from_flags(cls, by_threats: bool | None, by_threes: bool | None = False) -> "By":
+        """From the two flags that result records have."""
+        return cls.THREATS if by_threats else cls.THREES if by_threes else cls.ANY
