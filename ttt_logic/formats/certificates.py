@@ -3,13 +3,16 @@
 Steps are whole numbers: cells, and the negative codes below. For a win they are
 
     attack  = CELL [defence]                 no defence follows a move that ends the game
-    defence = KEEP defence | SEE KEPT SYMMETRY | (CELL attack)* (END | REST attack)
+    defence = KEEP defence | SEE KEPT SYMMETRY | [THREATS attack] (CELL attack)* (END | REST attack)
 
 and for the lack of a win
 
-    reply   = CELL [tries] | PASS tries | END
+    reply   = CELL [tries] | PASS tries | THREATS tries | END
     tries   = KEEP tries | SEE KEPT SYMMETRY | BLOCK tries | GIVE CELL* END tries
             | PAIRS (CELL CELL)* END tries | (CELL [reply] | ALL CELL* END reply)* END
+
+After `THREATS` the defender passes, and what follows is about wins by threats. In a win, `END` then has that
+attack followed again after each move that is not listed, so it holds only cells and `END`s.
 
 `KEPT` counts the `KEEP`s from 0, in the order in which their nodes end. `SYMMETRY` is a place in
 `symmetries`, each of which sends a cell of the position at hand to its cell in the kept one.
@@ -23,7 +26,7 @@ from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player, other
 
-END, PASS, KEEP, SEE, REST, ALL, BLOCK, GIVE, PAIRS = range(-1, -10, -1)
+END, PASS, KEEP, SEE, REST, ALL, BLOCK, GIVE, PAIRS, THREATS = range(-1, -11, -1)
 
 
 @dataclass(frozen=True, slots=True)
