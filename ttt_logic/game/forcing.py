@@ -21,6 +21,10 @@ class By(Enum):
     def implies(self, other: "By") -> bool:
         return self.value >= other.value
 
+    def most_moves(self, free: int, attacking: bool) -> int:
+        """No win is deeper, with so many free cells. By threes, the win after a pass gains a tempo."""
+        return (free + attacking + (self is By.THREES)) // 2
+
     @classmethod
     def from_flags(cls, by_threats: bool | None, by_threes: bool | None = False) -> "By":
         """From the two flags that result records have."""
