@@ -158,7 +158,7 @@ def test_sifting_changes_no_count(spec, monkeypatch):
             core.board(Position(game, (o := rng.getrandbits(game.cells)) & keep, ~o & keep, "O"))
             for keep in (rng.getrandbits(game.cells) for _ in range(40))
         ]
-        tallies = forcing, rules.threats("X"), core.tally([rules.over(), rules.has_threats("O")])
+        tallies = forcing, rules.threats("X"), core.tally([rules.finished(), rules.has_threats("O")])
         return [prover.judge.count(tally, board) for board in boards for tally in tallies]
 
     sifted = counts()

@@ -46,7 +46,11 @@ class BddEngine(Engine):
 
     def _require_reach(self, condition: tree.Condition) -> None:
         game = self._lowering.game
-        deep = any(formula.effort > 1 for formula in self._lowering.lower(condition).values())
+        effort = max(formula.effort for formula in self._lowering.lower(condition).values())
+        fouls = self._lowering.rules.fouls
+        if effort and fouls and fouls.are_recursive:
+            raise LimitError(f"the bdd engine cannot take the fouls of {game}; use --engine prover")
+        deep = effort > 1
         if deep and not self._small and not (game.shares_stones and game.cells <= SHARED_STONES_BDD_CELLS):
             raise LimitError(
                 f"the bdd engine looks ahead on at most {SMALL_CELLS} cells, and {game} has "

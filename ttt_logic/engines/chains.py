@@ -6,6 +6,7 @@ from ttt_logic.engines.interface import Engine
 from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
 from ttt_logic.hunt.request import Request
+from ttt_logic.logic.chains import can_be_chained
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.sat import Encoding
 from ttt_logic.logic.solver import SolverFactory
@@ -60,7 +61,9 @@ class ChainEngine(Engine):
     def _needs_chains(self, condition: tree.Condition, every: bool) -> bool:
         """To list or count `every` match, the whole formula is worth building for as long as it fits."""
         lowering, limit = self._lowering, MAX_CLAUSES if every else policy.QUICK_CLAUSES
-        if lowering.game.cells <= policy.SMALL_CELLS or not any(map(_is_by_threats, tree.walk(condition))):
+        if lowering.game.cells <= policy.SMALL_CELLS or not can_be_chained(lowering.game):
+            return False
+        if not any(map(_is_by_threats, tree.walk(condition))):
             return False
         if (
             lowering.game.cells > policy.OPEN_CELLS

@@ -52,8 +52,9 @@ def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal
     for part in parts:
         if isinstance(part, tree.Wins):
             key = (player_named(part.who, turn), part.by)
-            high = longest if part.depth is None else min(part.depth, longest)
-            known = spans.get(key, range(longest + 1))
+            deepest = longest + (part.by is By.THREES)
+            high = deepest if part.depth is None else min(part.depth, deepest)
+            known = spans.get(key, range(deepest + 1))
             spans[key] = range(max(known.start, high * part.exact), min(known.stop, high + 1))
     for part in parts:
         match part:

@@ -4,9 +4,11 @@ from random import Random
 
 from ttt_logic.formats.certificates import Fact
 from ttt_logic.formats.lemmas import ForcingLine
+from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player, other
+from ttt_logic.logic.chains import can_be_chained
 from ttt_logic.logic.core import Win
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.prover.judge import Judge
@@ -27,7 +29,7 @@ class Learner:
             verdict = self._wins(win, position) if win.turn == position.turn else None
             if verdict is None or verdict == believed[win]:
                 continue
-            if verdict and game.completing_wins and (line := self._forcing_line(win, position)):
+            if verdict and can_be_chained(game) and (line := self._forcing_line(win, position)):
                 return line
             if game.stones_never_hurt:
                 extreme = self._push(position, win, verdict)
@@ -39,7 +41,7 @@ class Learner:
         player, moves = win.player, []
 
         def wins(position: Position, depth: int) -> bool | None:
-            return self._wins(Win(player, position.turn, depth, True), position)
+            return self._wins(Win(player, position.turn, depth, By.THREATS), position)
 
         depth = win.moves
         if not wins(position, depth):

@@ -194,7 +194,7 @@ class Hunt:
 
     def _is_deepening(self, goal: Goal) -> bool:
         """Whether the request is to beat an earlier match's depth, by any amount."""
-        is_open = goal.depths[0] > 1 and goal.depths[-1] == self._lowering.rules.longest
+        is_open = goal.depths[0] > 1 and goal.depths[-1] >= self._lowering.rules.longest
         return self._near is not None and goal.required and is_open
 
     def _annealed(

@@ -1,4 +1,4 @@
-"""Wins by threats as constraints. It all rests on `completing_wins`.
+"""Wins by threats as constraints. It all rests on `completing_wins` and `has_no_fouls`.
 
 Every reply is forced, so such a win is one line of play, and its moves can be variables. The clauses say
 only what is true of the fastest win, so no position is lost. Proofs trust this file: see docs/proofs.md.
@@ -159,6 +159,10 @@ def _tracks(game: Game, player: Player) -> list[int]:
     return [next(track for track in tracks if track & own == own) for own in goals]
 
 
+def can_be_chained(game: Game) -> bool:
+    return game.completing_wins and game.has_no_fouls
+
+
 def forces(rules: Rules, player: Player, turn: Player, moves: Sequence[int]) -> Formula:
     """These moves can be played, each of the defender's is forced, and the player then has a threat.
 
@@ -167,7 +171,7 @@ def forces(rules: Rules, player: Player, turn: Player, moves: Sequence[int]) -> 
     core, defender, formula = rules.core, other(player), rules.has_threats(player)
     for ply, cell in reversed(list(enumerate(moves))):
         if (ply % 2 == 0) == (turn == player):
-            formula = core.both(rules.open(cell), rules.play(cell, player, formula))
+            formula = core.both(rules.open(player, cell), rules.play(cell, player, formula))
         else:
             safe = core.negation(rules.has_threats(defender))
             formula = core.both(rules.threat(player, cell), safe, rules.play(cell, defender, formula))

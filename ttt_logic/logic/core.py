@@ -118,6 +118,14 @@ class Win:
     moves: int
     by: By
 
+    @property
+    def reach(self) -> int:
+        """The winner has a goal that lacks at most so many stones. It rests on `completing_wins`."""
+        if self.by is By.ANY:
+            return self.moves
+        # The defender faces a threat at once, or by threes a move that makes one.
+        return min(self.moves, 1 + (self.by is By.THREES) + (self.player == self.turn))
+
 
 @dataclass(frozen=True)
 class Swap:

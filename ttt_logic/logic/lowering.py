@@ -8,7 +8,9 @@ from itertools import product
 from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.logic.core import Core, Formula, Terms
-from ttt_logic.logic.rules import Rules, remembered
+from ttt_logic.logic.memory import remembered
+from ttt_logic.logic.reachability import Reachability
+from ttt_logic.logic.rules import Rules
 from ttt_logic.logic.solutions import KnownWin, Solutions
 from ttt_logic.logic.swapping import Swapping
 from ttt_logic.query import tree
@@ -49,7 +51,7 @@ class Lowering:
     def __init__(self, game: Game, clock: Clock) -> None:
         self.game, self.core = game, Core(game, clock)
         self.rules = Rules(self.core)
-        self.solutions = Solutions(self.rules)
+        self.solutions, self._reachability = Solutions(self.rules), Reachability(self.rules)
         self._swapping, self._clock = Swapping(self.rules), clock
         self._case_terms = self._open_cases = 0
         self.memory: dict[Hashable, object] = {}
@@ -99,10 +101,12 @@ class Lowering:
             case tree.Wins(who, depth, exact, by):
                 build = self.solutions.wins_in if exact else self.rules.wins
                 return build(
-                    player_named(who, turn), turn, self.rules.longest if depth is None else depth, by
+                    player_named(who, turn), turn, self.rules.deepest(by) if depth is None else depth, by
                 )
             case tree.Definite(who):
                 return self.rules.definite(player_named(who, turn), turn)
+            case tree.Forbidden(int(cell)):
+                return self.rules.forbidden(cell)
             case tree.After(int(cell), inner):
                 return self._after(cell, turn, self._condition(inner, Context(other(turn))))
             case tree.Passed(inner):
@@ -116,11 +120,11 @@ class Lowering:
                 write = partial(self._about_solution, condition, context)
                 return self.core.rule((condition, context), effort + 2, write, transparent=True)
             case tree.Word("over"):
-                return self.rules.over()
+                return self.rules.over(turn)
             case tree.Word("reachable"):
-                return self.rules.reachable(turn)
+                return self._reachability.reachable(turn)
             case tree.Word("impossible"):
-                return self.core.negation(self.rules.reachable(turn))
+                return self.core.negation(self._reachability.reachable(turn))
             case tree.Word("symmetric"):
                 return self.rules.symmetric()
             case tree.Word("draw"):
@@ -160,11 +164,11 @@ class Lowering:
             return self._about_solution(condition, context.knowing(by, range(depth, depth + 1)))
 
         turn, known = context.turn, context.depths[by.value]
-        winning = self.solutions.by_depth(turn, by, known or range(1, self.rules.longest + 1), case)
+        winning = self.solutions.by_depth(turn, by, known or range(1, self.rules.deepest(by) + 1), case)
         if known:
             return winning
         not_winning = self._about_solution(condition, context.knowing(by, _NO_WIN))
-        return self.core.choice(self.rules.wins(turn, turn, self.rules.longest, by), winning, not_winning)
+        return self.core.choice(self.rules.wins(turn, turn, self.rules.deepest(by), by), winning, not_winning)
 
     def _learn(self, context: Context, fact: tree.Condition) -> Context:
         """What the other conjuncts may assume, since they matter only where this one holds."""
@@ -172,12 +176,13 @@ class Lowering:
             return context
         if player_named(fact.who, context.turn) != context.turn:
             return Context(context.turn, (_NO_WIN,) * len(By))
-        highest = self.rules.longest if fact.depth is None else min(fact.depth, self.rules.longest)
+        deepest = self.rules.deepest(fact.by)
+        highest = deepest if fact.depth is None else min(fact.depth, deepest)
         for by in filter(fact.by.implies, By):
-            # A win by threats is a win, though there may be a faster one.
+            # It is also a win of each wider kind, though there may be a faster one.
             lowest = highest if fact.exact and by == fact.by else 1
             known = context.depths[by.value]
-            known = range(1, self.rules.longest + 1) if known is None else known
+            known = range(1, self.rules.deepest(by) + 1) if known is None else known
             context = context.knowing(by, range(max(lowest, known.start), min(highest + 1, known.stop)))
         return context
 
@@ -253,7 +258,7 @@ class Lowering:
         return max((self._effort_of_cases(number, context) for number in numbers), default=0)
 
     def _after(self, cell: int, turn: Player, then: Formula) -> Formula:
-        return self.core.both(self.rules.legal(cell), self.rules.play(cell, turn, then))
+        return self.core.both(self.rules.legal(turn, cell), self.rules.play(cell, turn, then))
 
     def _all_same(self, chain: list[Formula]) -> Formula:
         """`iff` is associative, so a long chain can be a shallow tree."""

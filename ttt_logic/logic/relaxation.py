@@ -12,7 +12,7 @@ from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import Permutation, image
-from ttt_logic.logic.chains import AddClause, Chain, forces
+from ttt_logic.logic.chains import AddClause, Chain, can_be_chained, forces
 from ttt_logic.logic.core import All, Choice, Formula, Not, Rule, Win
 from ttt_logic.logic.lowering import Lowered
 from ttt_logic.logic.sat import Encoding
@@ -58,15 +58,13 @@ class Relaxation:
         for win, atom in self.free_wins.items():
             self._bound_by_short_win(win, atom, 2)
             if self._game.completing_wins:
-                # Some line must be within reach; for a win by threats, within reach of a threat.
-                reach = min(win.moves, 1 + (win.player == win.turn)) if win.by is By.THREATS else win.moves
-                self._add([-atom, self._exact(self._rules.has_line_within(win.player, reach))])
+                self._add([-atom, self._exact(self._rules.has_line_within(win.player, win.reach))])
 
     def chained_wins(self) -> list[Win]:
         """The deepest free win by threats of each player, with each side to move; the deepest first."""
         deepest: dict[tuple[Player, Player], Win] = {}
         for win in sorted(self.free_wins, key=lambda win: -win.moves):
-            if win.by is By.THREATS and self._game.completing_wins:
+            if win.by is By.THREATS and can_be_chained(self._game):
                 deepest.setdefault((win.player, win.turn), win)
         return list(deepest.values())
 
@@ -98,20 +96,20 @@ class Relaxation:
                 self._add([-literal for literal in self._circuit.literals_of(position)])
 
     def _assume_line(self, line: ForcingLine) -> None:
-        if self._game.completing_wins:
+        if can_be_chained(self._game):
             forced = self._exact(forces(self._rules, line.player, line.turn, line.moves))
             for win, literal in self._wins_of(line.player, line.turn):
                 if win.moves >= line.depth:
-                    self._add([-forced, self._exact(self._rules.over()), literal])
+                    self._add([-forced, self._exact(self._rules.finished()), literal])
 
     def _assume_fact(self, fact: Fact) -> None:
         """A win survives more of the winner's stones and fewer of the loser's; its lack, the opposite."""
         if not self._game.stones_never_hurt or any(map(fact.position.lines, PLAYERS)):
             return
-        moves = self._rules.longest if fact.within is None else fact.within
+        moves = self._rules.deepest(fact.by) if fact.within is None else fact.within
         shown = Win(fact.player, fact.position.turn, moves, fact.by)
         conclusions = [
-            [literal, self._exact(self._rules.over())] if fact.wins else [-literal]
+            [literal, self._exact(self._rules.finished())] if fact.wins else [-literal]
             for win, literal in self._wins_of(shown.player, shown.turn)
             if (_implies(shown, win) if fact.wins else _implies(win, shown))
         ]
@@ -157,7 +155,7 @@ class Relaxation:
 
     def _relate(self, win: Win, atom: int) -> None:
         """State what is known of a deep win without searching for it."""
-        self._add([-atom, -self._exact(self._rules.over())])
+        self._add([-atom, -self._exact(self._rules.finished())])
         self._bound_by_short_win(win, atom, 1)
         for known, known_atom in self.free_wins.items():
             if known.turn != win.turn:

@@ -1,9 +1,7 @@
 """The rules of the games, stated once, as logic over a board whose cells are unknown."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
-from functools import wraps
-from typing import Concatenate, ParamSpec, Protocol, TypeVar, cast
+from collections.abc import Hashable
 
 from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
@@ -12,29 +10,10 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Player, other
 from ttt_logic.game.symmetry import Permutation, basic_symmetries, image, notakto_class, symmetries
 from ttt_logic.logic.core import CONTENTS, Core, Formula, Tally, Win
+from ttt_logic.logic.fouls import Fouls
+from ttt_logic.logic.memory import remembered
 
-P = ParamSpec("P")
-R = TypeVar("R", bound="_HasMemory")
-T = TypeVar("T")
 UNBOUNDED_EFFORT = 1000
-_ORDER_EFFORT = 3
-
-
-class _HasMemory(Protocol):
-    memory: dict[Hashable, object]
-
-
-def remembered(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
-    """Like `functools.cache`, but the answers live and die with the object."""
-
-    @wraps(method)
-    def lookup(self: R, /, *arguments: P.args, **options: P.kwargs) -> T:
-        key = (method, *arguments, *options.items())
-        if key not in self.memory:
-            self.memory[key] = method(self, *arguments, **options)
-        return cast(T, self.memory[key])
-
-    return lookup
 
 
 class Rules:
@@ -42,7 +21,11 @@ class Rules:
         self.core, self.game = core, core.game
         self.memory: dict[Hashable, object] = {}
         self.cells = range(self.game.cells)
-        self.longest = (self.game.cells + 1) // 2
+        self.longest = self.deepest(By.ANY)
+        self.fouls = Fouls(core, self.game.restricted) if self.game.restricted else None
+
+    def deepest(self, by: By) -> int:
+        return by.most_moves(self.game.cells, True)
 
     def goal(self, mark: Player, goal: Goal, lacking: int = 0) -> Formula:
         """The goal is met, but for the free cells `lacking`."""
@@ -115,26 +98,53 @@ class Rules:
         return self.core.all(self.core.negation(self.core.holds(cell, None)) for cell in self.cells)
 
     @remembered
-    def over(self) -> Formula:
+    def finished(self) -> Formula:
+        """The game is over whoever is to move. With no fouls, it is over only then."""
         return self.core.either(self.ended(), self.full())
 
+    def over(self, turn: Player) -> Formula:
+        return self.core.either(self.ended(), self.core.negation(self._has_a_cell(turn)))
+
     @remembered
-    def open(self, cell: int) -> Formula:
+    def _has_a_cell(self, player: Player) -> Formula:
+        """The player has a move, given that no line has ended the game."""
+        if player != self.game.restricted:
+            return self.core.negation(self.full())
+        return self.core.any(self.open(player, cell) for cell in self.cells)
+
+    def forbidden(self, cell: int) -> Formula:
+        return self.fouls.forbidden(cell) if self.fouls else self.core.false
+
+    def allowed(self, player: Player, cell: int) -> Formula:
+        """No foul keeps the player from the cell."""
+        return self.core.negation(self.forbidden(cell)) if player == self.game.restricted else self.core.true
+
+    @remembered
+    def open(self, player: Player, cell: int) -> Formula:
         """The cell may be played, given that the game goes on."""
         if not self.game.shares_stones:
-            return self.core.holds(cell, None)
+            return self.core.both(self.core.holds(cell, None), self.allowed(player, cell))
         board = next(board for board in self.game.boards if board >> cell & 1)
         return self.core.both(self.core.holds(cell, None), self.core.negation(self.line("X", board)))
 
-    def legal(self, cell: int) -> Formula:
-        return self.core.both(self.open(cell), self.core.negation(self.ended()))
+    def legal(self, player: Player, cell: int) -> Formula:
+        return self.core.both(self.open(player, cell), self.core.negation(self.ended()))
+
+    def defences(self, attacker: Player, by: By) -> list[Formula]:
+        """For each cell, whether it is a reply that needs an answer. Against a threat, only a block does."""
+        defender = other(attacker)
+        if by is not By.THREATS:
+            return [self.open(defender, cell) for cell in self.cells]
+        return [
+            self.core.both(self.threat(attacker, cell), self.allowed(defender, cell)) for cell in self.cells
+        ]
 
     def play(self, cell: int, player: Player, then: Formula) -> Formula:
         return self.core.put(cell, self.game.mark_of(player), then)
 
     def wins(self, player: Player, turn: Player, moves: int, by: By = By.ANY) -> Formula:
         """The player forces a win within that many of its own moves."""
-        moves = min(moves, self.longest)
+        moves = min(moves, self.deepest(by))
         if moves < 0 or (moves == 0 and (player == turn or self.game.completing_wins)):
             return self.core.false
         stage = self._attack if player == turn else self._defence
@@ -155,11 +165,14 @@ class Rules:
                     self.core.both(self._safe(player, cell), self.play(cell, player, defence))
                     for cell in self.cells
                 )
-            if moves <= 2:
+            if moves == 1 or (moves == 2 and self.game.has_no_fouls):
                 forks = (self._fork(player, cell) for cell in self.cells if moves == 2)
                 return self.core.any([self.has_threats(player), *forks])
             defence = self._defence(player, moves - 1, by)
-            tries = (self.core.both(self.open(cell), self.play(cell, player, defence)) for cell in self.cells)
+            tries = (
+                self.core.both(self.open(player, cell), self.play(cell, player, defence))
+                for cell in self.cells
+            )
             return self.core.any([self.has_threats(player), *tries])
 
         key = ("attack", player, moves, by if moves > 2 else By.ANY)
@@ -171,19 +184,17 @@ class Rules:
 
         def write() -> Formula:
             attack = self._attack(player, moves, by)
-            needed = [self.core.negation(self.full())]
+            needed = [self._has_a_cell(defender)]
             if not self.game.completing_wins:
                 replies = [self._safe(defender, cell) for cell in self.cells]
             else:
                 needed.append(self.core.negation(self.has_threats(defender)))
-                if moves == 1:
+                if moves == 1 and defender != self.game.restricted:
                     return self.core.both(*needed, self.has_threats(player, 2))
-                if by is By.THREATS:
-                    needed.append(self.has_threats(player))
-                # Facing a threat, any reply but a block loses at once.
-                replies = [
-                    self.threat(player, cell) if by is By.THREATS else self.open(cell) for cell in self.cells
-                ]
+                kind = By.THREATS if moves == 1 else by
+                if kind is not By.ANY:  # what the attacker must have if the defender passes
+                    needed.append(self._attack(player, moves if kind is By.THREES else 1, By.THREATS))
+                replies = self.defences(player, kind)
             answers = (
                 self.core.implies(replies[cell], self.play(cell, defender, attack)) for cell in self.cells
             )
@@ -197,7 +208,7 @@ class Rules:
         loses = (
             self.play(cell, player, self.ended()) if self.game.shares_stones else self.threat(player, cell)
         )
-        return self.core.both(self.open(cell), self.core.negation(loses))
+        return self.core.both(self.open(player, cell), self.core.negation(loses))
 
     def _fork(self, player: Player, cell: int) -> Formula:
         """The move makes two threats and leaves the opponent none. Far smaller than trying each reply."""
@@ -223,87 +234,25 @@ class Rules:
         def write() -> Formula:
             waiter = other(turn)
             must_block = self.core.exactly([(1, self.threats(waiter))], 1)
+            if turn == self.game.restricted:
+                must_block = self.core.both(must_block, self.core.any(self.defences(waiter, By.THREATS)))
             then = self._sane_games_won(player, waiter, plies - 1)
             games = (
                 self.core.implies(
-                    self.core.both(self.open(cell), self.core.implies(must_block, self.threat(waiter, cell))),
+                    self.core.both(
+                        self.open(turn, cell), self.core.implies(must_block, self.threat(waiter, cell))
+                    ),
                     self.play(cell, turn, then),
                 )
                 for cell in self.cells
             )
-            going_on = self.core.both(self.core.negation(self.full()), *games)
+            going_on = self.core.both(self._has_a_cell(turn), *games)
             return self.core.choice(self.has_threats(turn), self.core.truth(turn == player), going_on)
 
         return (
             self.core.rule(("definite", player, turn, plies), 2 * UNBOUNDED_EFFORT, write)
             if plies
             else self.core.false
-        )
-
-    @remembered
-    def reachable(self, turn: Player) -> Formula:
-        """The counts fit, and every line was made by the last move on its board."""
-        game, last = self.game, other(turn)
-        if game.shares_stones:
-            counts = range(turn != game.first, game.cells + 1, 2)
-            parity = self.core.any(self.core.exactly([(1, self.stones("X"))], count) for count in counts)
-            return self.core.both(parity, *(self._lines_share_a_cell("X", board) for board in game.boards))
-        lead = [(1, self.stones(game.first)), (-1, self.stones(other(game.first)))]
-        counts_fit = self.core.exactly(lead, int(turn != game.first))
-        if game.lines_are_permanent:
-            return self.core.both(
-                counts_fit,
-                self.core.negation(self.line(turn)),
-                self._lines_share_a_cell(last, game.full_mask),
-            )
-        orders = (self._has_order(mark, self.longest) for mark in PLAYERS)
-        return self.core.both(counts_fit, self.core.negation(self.line(turn)), *orders)
-
-    @remembered
-    def _has_order(self, mark: Player, stones: int) -> Formula:
-        """These stones, at most that many, can be laid so that there is no line before the last.
-
-        Only the stones of whole runs matter, and the other side's not at all: the rest can come first.
-        """
-
-        def write() -> Formula:
-            before = self.core.both(self.core.negation(self.line(mark)), self._has_order(mark, stones - 1))
-            return self.core.any(
-                self.core.both(self._in_a_run(mark, at), self.core.put(at, None, before)) for at in self.cells
-            )
-
-        has_run = self._in_a_run(mark, None)
-        return self.core.implies(
-            has_run,
-            self.core.rule(("order", mark, stones), _ORDER_EFFORT, write) if stones else self.core.false,
-        )
-
-    @remembered
-    def _in_a_run(self, mark: Player, cell: int | None) -> Formula:
-        """The mark owns the cells of some goal, through `cell` if that is given, whatever is beside them."""
-        goals = self.game.goals[mark] if cell is None else self.game.goals_through[mark][cell]
-        return self.core.any(self.goal(mark, (own, 0)) for own, _ in goals)
-
-    def _lines_share_a_cell(self, mark: Player, board: int) -> Formula:
-        """Lines that meet pairwise may still share no cell, so this asks of each cell in turn."""
-
-        def write() -> Formula:
-            return self.core.any(
-                self.core.negation(self.core.put(cell, None, lines)) for cell in cells_of(board)
-            )
-
-        lines = self._balanced_any(
-            [self.goal(mark, goal) for goal in self.game.goals[mark] if goal[0] & board]
-        )
-        return self.core.implies(lines, self.core.rule(("last move", mark, board), 0, write))
-
-    def _balanced_any(self, formulas: list[Formula]) -> Formula:
-        """As a tree, so that overwriting a cell rebuilds a few branches and shares the rest."""
-        if len(formulas) <= 8:
-            return self.core.any(formulas)
-        size = -(-len(formulas) // 8)
-        return self.core.any(
-            self._balanced_any(formulas[at : at + size]) for at in range(0, len(formulas), size)
         )
 
     @remembered

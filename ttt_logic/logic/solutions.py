@@ -1,12 +1,13 @@
 """The words about a solution (keys, soundness, grade, themes), each for a known depth of the mover's win."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import Player, other
 from ttt_logic.logic.core import Formula, Tally
-from ttt_logic.logic.rules import UNBOUNDED_EFFORT, Rules, remembered
+from ttt_logic.logic.memory import remembered
+from ttt_logic.logic.rules import UNBOUNDED_EFFORT, Rules
 
 GRADE_STEPS = (1, 2, 3, 5, 8)
 HIGHEST_GRADE = 5
@@ -27,11 +28,11 @@ class Solutions:
         self.memory: dict[Hashable, object] = {}
 
     def wins_in(self, player: Player, turn: Player, depth: int, by: By) -> Formula:
-        if depth > self.rules.longest:
+        if depth > self.rules.deepest(by):
             return self.core.false
         faster = self.rules.wins(player, turn, depth - 1, by)
         exact = self.core.both(self.core.negation(faster), self.rules.wins(player, turn, depth, by))
-        plies = 2 * depth - (player == turn) + (not self.game.completing_wins)
+        plies = 2 * depth - (player == turn) + (not self.game.completing_wins) - (by is By.THREES)
         if 2 * plies < self.game.cells:
             return exact
         # Redundant, but where the game must nearly fill the board it spares a solver most of its search.
@@ -61,7 +62,7 @@ class Solutions:
         fit = (
             self.threatens(task.mover, cell)
             if task.by is By.THREATS and task.depth > 1
-            else self.rules.open(cell)
+            else self.rules.open(task.mover, cell)
         )
         later = self.core.both(fit, self.rules.play(cell, task.mover, rest))
         return (
@@ -80,13 +81,15 @@ class Solutions:
     def winning_moves(self, mover: Player) -> Tally:
         task = KnownWin(mover, self.rules.longest)
         return self.core.tally(
-            self.core.both(self.rules.legal(cell), self.wins_with(task, cell)) for cell in self.rules.cells
+            self.core.both(self.rules.legal(mover, cell), self.wins_with(task, cell))
+            for cell in self.rules.cells
         )
 
     @remembered
     def threatens(self, mover: Player, cell: int) -> Formula:
-        """The move makes a threat, on a board where the mover has none."""
-        return self.core.any(way for ways in self.rules.threats_made(mover, cell).values() for way in ways)
+        """The move is legal and makes a threat, on a board where the mover has none."""
+        made = self.core.any(way for ways in self.rules.threats_made(mover, cell).values() for way in ways)
+        return self.core.both(made, self.rules.allowed(mover, cell))
 
     @remembered
     def quiet(self, task: KnownWin) -> Formula:
@@ -102,21 +105,7 @@ class Solutions:
         mover, depth, by = task.mover, task.depth, task.by
 
         def write() -> Formula:
-            # After a reply that is not a longest defence the game has ended, or is won sooner.
-            answered = self.core.either(
-                self.rules.ended(),
-                self.rules.wins(mover, mover, depth - 2, by),
-                self.dual_free(KnownWin(mover, depth - 1, by)),
-            )
-            # Against a threat, only a block can be a longest defence.
-            replies = [
-                self.rules.threat(mover, cell) if by is By.THREATS else self.rules.open(cell)
-                for cell in self.rules.cells
-            ]
-            sound = self.core.all(
-                self.core.implies(replies[cell], self.rules.play(cell, other(mover), answered))
-                for cell in self.rules.cells
-            )
+            sound = self._longest_defences_are_dual_free(KnownWin(mover, depth - 1, by))
             follow_ups = (
                 self.core.implies(self.wins_with(task, cell), self.rules.play(cell, mover, sound))
                 for cell in self.rules.cells
@@ -127,6 +116,25 @@ class Solutions:
         if depth <= 1:
             return self.core.true
         return self.core.rule(("dual free", task), UNBOUNDED_EFFORT + depth, write, transparent=True)
+
+    def _longest_defences_are_dual_free(self, task: KnownWin) -> Formula:
+        """With the defender to move, and no defence that lasts longer than the task's depth."""
+        core, rules, mover = self.core, self.rules, task.mover
+        # After a reply that is not a longest defence the game has ended, or is won sooner.
+        is_shorter = core.either(rules.ended(), rules.wins(mover, mover, task.depth - 1, task.by))
+
+        def after_each(then: Formula) -> Formula:
+            replies = enumerate(rules.defences(mover, task.by))
+            return core.all(
+                core.implies(reply, rules.play(cell, other(mover), then)) for cell, reply in replies
+            )
+
+        sound = after_each(core.either(is_shorter, self.dual_free(task)))
+        if task.by is not By.THREES or task.depth <= 1:
+            return sound
+        # The win after a pass may set the depth, so that every real defence loses sooner.
+        sooner = self._longest_defences_are_dual_free(replace(task, depth=task.depth - 1))
+        return core.choice(after_each(is_shorter), sooner, sound)
 
     @remembered
     def lean(self, task: KnownWin) -> Formula:
@@ -165,6 +173,11 @@ class Solutions:
             (self.threatens(mover, cell), self.wins_with(task, cell), cell) for cell in self.rules.cells
         ]
         match name:
+            case "fork" if depth == 2 and not self.game.has_no_fouls:  # one threat may win too
+                forks = self.rules.has_threats(mover, 2)
+                return self.core.any(
+                    self.core.both(key, self.rules.play(at, mover, forks)) for _, key, at in threats
+                )
             case "fork":
                 return self.core.truth(depth == 2)
             case "quiet_key":

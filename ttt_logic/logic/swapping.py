@@ -4,7 +4,8 @@ from collections.abc import Hashable
 
 from ttt_logic.game.rules import other
 from ttt_logic.logic.core import All, AtLeast, Choice, Cube, Formula, Not, Put, Rule, Swap, Win
-from ttt_logic.logic.rules import Rules, remembered
+from ttt_logic.logic.memory import remembered
+from ttt_logic.logic.rules import Rules
 
 
 class Swapping:

@@ -62,6 +62,6 @@ def value_range(number: tree.Number, cells: int) -> range:
             return range(len(region) + 1)
         case tree.Grade():
             return range(6)
-        case tree.Depth():
-            return range((cells + 1) // 2 + 1)
+        case tree.Depth(_, by):
+            return range(by.most_moves(cells, True) + 1)
     return range(cells + 1)

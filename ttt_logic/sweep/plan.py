@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import gcd
 
-from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import PLAYERS, Player
 from ttt_logic.game.symmetry import Permutation, symmetry_count
 from ttt_logic.logic.core import Formula, Rule, Win
@@ -98,11 +97,7 @@ def _needs(condition: tree.Condition, formula: Formula, turn: Player) -> Iterato
     """Who must have a goal that lacks at most how many stones. It rests on `completing_wins`."""
     for part in required(formula):
         if isinstance(part, Rule) and type(win := part.key) is Win:
-            # A win by threats starts from a threat, or from a move that makes one.
-            yield (
-                win.player,
-                min(win.moves, 1 + (win.player == win.turn)) if win.by is By.THREATS else win.moves,
-            )
+            yield win.player, win.reach
     for conjunct in conjuncts(condition):
         match conjunct:
             case tree.Line(who):
