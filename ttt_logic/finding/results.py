@@ -24,8 +24,8 @@ class Result:
 
     `line` is the win against the longest defence. `source` says where in a collection it was found.
     `objective` and `value` are about the first objective, and `tie_breaks` and `tie_values` about the rest.
-    In a game record, `played` is the move made next, `move_number` counts it from 1, and `players` are the names
-    that the record gives. `thrown_away` is set only if it was proved that no win at all is left after that move.
+    In a game record, `played` is the move made next, `move_number` counts it from 1, and `players` are the
+    names that the record gives. `thrown_away` is set only if that move was proved to leave no win at all.
     """
 
     position: Position
