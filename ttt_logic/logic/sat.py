@@ -60,6 +60,8 @@ class Encoding:
 
     def _remedy(self) -> str:
         rules = self.lowering.rules
+        if rules.fouls and rules.fouls.are_recursive:
+            return f"the fouls of {rules.game} are recursive, and cannot be written out. Use --engine prover"
         depths = range(1, rules.longest + 1)
         fitting = takewhile(lambda n: self.size({"O": rules.wins("O", "O", n)}) <= MAX_CLAUSES, depths)
         return (
