@@ -33,6 +33,19 @@ def open_positions(spec, stones, count):
     return [open_position(parse_game(spec), rng.choice(stones), rng) for _ in range(count)]
 
 
+def crowded_renju(game, free, rng):
+    """Few free cells, no line and seldom a threat, with Black's stones dense enough for fouls."""
+    position = Position(game, 0, 0, rng.choice("OX"))
+    black, white = game.first, "OX".replace(game.first, "")
+    for cell in rng.sample(range(game.cells), game.cells - free):
+        for mark in [black, white] if rng.random() < 0.8 else [white, black]:
+            fuller = position.with_cell(cell, mark)
+            if not fuller.lines(mark):
+                position = fuller
+                break
+    return position
+
+
 def positions(game):
     marks = st.lists(
         st.sampled_from(".X" if game.notakto else "..OX"), min_size=game.cells, max_size=game.cells
@@ -59,7 +72,7 @@ def conditions(game, deepest=3, solutions=True):
     """Queries as text. With `solutions` they also use the words that need the depth of any win."""
     form = lambda template, *parts: st.tuples(*parts).map(lambda values: template.format(*values))  # noqa: E731
     who, cell = st.sampled_from(["O", "X", "mover", "opponent"]), st.integers(0, game.cells - 1)
-    how = st.sampled_from([""] if game.misere else ["", "", " by threats"])
+    how = st.sampled_from([""] if game.misere else ["", "", " by threats", " by threes"])
     region = st.one_of(
         st.sampled_from(["corners", "edges", "center"]),
         form("row_of({})", cell),
@@ -81,6 +94,7 @@ def conditions(game, deepest=3, solutions=True):
         form('contains "{}/{}"', *[st.text("OX.?", min_size=2, max_size=2)] * 2),
         form("{} wins{} {} {}", who, how, st.sampled_from(["in", "within"]), st.integers(0, deepest)),
     ]
+    words += [form("forbidden({})", cell)] * game.renju
     numbers += [] if game.misere else [form("threats({})", who)]
     if solutions:
         numbers += [

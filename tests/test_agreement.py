@@ -42,6 +42,7 @@ NORMAL = [
 ]
 NORMAL += ['contains "OX/?."', "after(4, passed(opponent wins in 2))", "moves(draw) = 2"]
 NORMAL += ["X wins by threats in 3 and dual_free by threats", "O wins by threats in 2 and lean by threats"]
+NORMAL += ["O wins by threes in 3", "X wins by threes", "keys by threes = 2", "dual_free by threes"]
 NORMAL += [f"theme({name})" for name in THEMES]
 WORDS = [
     *(("3x3", word) for word in COMMON + NORMAL),
@@ -52,6 +53,12 @@ WORDS = [
     *(("3x3+torus", word) for word in ["symmetric", "reachable", "O wins in 4", 'contains "O.X"']),
     *(("notakto", word) for word in [*COMMON, "lean"] if word != "line(O)" and word != "draw"),
     ("3x3+shape=XX./.XX", "O wins in 4"),
+    ("3x3k2+exact", "O wins by threes in 2 and lean by threes"),
+    *(("9x1+renju", word) for word in ["forbidden(4)", "over", "reachable", "draw", "definite X"]),
+    *(
+        ("9x1+renju", word)
+        for word in ["X wins in 1", "O wins in 2", "O wins by threes", "winning_moves = 1"]
+    ),
 ]
 
 
@@ -97,7 +104,7 @@ def test_the_sane_rules_change_no_depth(spec):
     engines, every, *_ = everything(spec)
     unpruned = Enumerator(engines.game, pruned=False)
     for position in every:
-        for by in (By.ANY, By.THREATS):
+        for by in By:
             assert unpruned.depth(position, "O", by) == engines.enumerator.meaning.depth(position, "O", by)
 
 
