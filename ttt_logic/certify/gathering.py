@@ -66,8 +66,8 @@ class Gatherer(Bundle):
             return None
 
     def look_up(self, position: Position, player: Player, within: int | None, by: By) -> bool:
-        moves = moves_of(position, player, within)
-        bound = moves if moves < moves_of(position, player, None) else None
+        moves = moves_of(position, player, within, by)
+        bound = moves if moves < moves_of(position, player, None, by) else None
         if (question := (position, player, moves, by)) not in self._open:
             board = position.stones(player), position.stones(other(player)), position.turn == player
             asked = self.game.cells if bound is None else bound

@@ -20,9 +20,9 @@ from ttt_logic.support.clock import Clock
 _FIRST_STEPS = 1000
 
 
-def moves_of(position: Position, player: Player, within: int | None) -> int:
+def moves_of(position: Position, player: Player, within: int | None, by: By) -> int:
     """A bound at or above the moves that are left is no bound."""
-    left = (position.free.bit_count() + (position.turn == player)) // 2
+    left = by.most_moves(position.free.bit_count(), position.turn == player)
     return left if within is None else min(within, left)
 
 
@@ -30,7 +30,11 @@ def answer(fact: Fact, player: Player, within: int | None, by: By) -> bool | Non
     """What the fact says of a win in its own position, if anything."""
     if fact.player != player:
         return False if fact.wins else None
-    known, asked = moves_of(fact.position, player, fact.within), moves_of(fact.position, player, within)
+    # A win that is of both kinds is no deeper than either kind can be.
+    known, asked = (
+        min(moves_of(fact.position, player, bound, kind) for kind in (by, fact.by))
+        for bound in (fact.within, within)
+    )
     if fact.wins:
         return True if known <= asked and fact.by.implies(by) else None
     return False if known >= asked and by.implies(fact.by) else None
@@ -85,7 +89,11 @@ class Bundle(Meaning):
 
     def is_over(self, position: Position) -> bool:
         if position not in self._over:
-            may_be = not position.free or any(_owns_a_goal(position, mark) for mark in PLAYERS)
+            is_restricted = position.turn == self.game.restricted
+            is_stuck = (
+                all(map(position.foul, cells_of(position.free))) if is_restricted else not position.free
+            )
+            may_be = is_stuck or any(_owns_a_goal(position, mark) for mark in PLAYERS)
             self._over[position] = may_be and position.is_over
         return self._over[position]
 
@@ -93,7 +101,7 @@ class Bundle(Meaning):
         self.clock.check()
         # With no move left, one can win only by the other side's completing a line.
         fewest = int(self.game.completing_wins or position.turn == player)
-        if self.is_over(position) or moves_of(position, player, within) < fewest:
+        if self.is_over(position) or moves_of(position, player, within, by) < fewest:
             return False
         return self.look_up(position, player, within, by)
 

@@ -12,6 +12,7 @@ from functools import reduce
 from operator import or_
 
 from ttt_logic.game.forcing import By
+from ttt_logic.game.fouls import fouls_on
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.support.clock import Clock
@@ -53,12 +54,12 @@ class Enumerator:
             return False
         if len(self._wins) > _TABLE_SIZE:
             self.forget()
-        most = (position.free.bit_count() + 1) // 2
+        most = by.most_moves(position.free.bit_count(), position.turn == player)
         moves = most if within is None else min(within, most)
         return self._search(*self._sides(position), position.turn, player, moves, by)
 
     def depth(self, position: Position, player: Player, by: By = By.ANY) -> int | None:
-        depths = range((position.free.bit_count() + 1) // 2 + 1)
+        depths = range(by.most_moves(position.free.bit_count(), position.turn == player) + 1)
         return next((depth for depth in depths if self.wins(position, player, depth, by)), None)
 
     def definite(self, position: Position, player: Player) -> bool:
@@ -95,6 +96,9 @@ class Enumerator:
             self.step()
             if by is By.THREATS and not attacking and not self._threats(theirs, mine, waiter):
                 return self._wins.setdefault(key, False)
+            if by is By.THREES and not attacking:
+                if not self._search(theirs, mine, waiter, player, moves, By.THREATS):  # after a pass
+                    return self._wins.setdefault(key, False)
 
             def attacker_wins_after(cell: int) -> bool:
                 if self._ends_game(mine, turn, cell):
@@ -129,10 +133,18 @@ class Enumerator:
             if winning := self._threats(mine, theirs, turn):
                 return winning
             blocks = self._threats(theirs, mine, other(turn))
-            if len(blocks) == 1 or (blocks and agent == "strict"):
-                return blocks
+            if len(blocks) == 1 or agent == "strict":
+                if allowed := self._allowed(mine, theirs, turn, blocks):
+                    return allowed
         closed = mine | theirs | (self._closed_boards(mine) if self.game.shares_stones else 0)
-        return [cell for cell in range(self.game.cells) if not closed >> cell & 1]
+        free = [cell for cell in range(self.game.cells) if not closed >> cell & 1]
+        return self._allowed(mine, theirs, turn, free)
+
+    def _allowed(self, mine: int, theirs: int, turn: Player, cells: list[int]) -> list[int]:
+        if turn != self.game.restricted:
+            return cells
+        fouls = fouls_on(self.game.grid)
+        return [cell for cell in cells if not fouls.at(mine, theirs, cell)]
 
     def _threats(self, mine: int, theirs: int, mark: Player) -> list[int]:
         lacking, goals = ~mine, self.game.goals[mark]

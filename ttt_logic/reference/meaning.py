@@ -8,7 +8,9 @@ from functools import cached_property, lru_cache, partial
 from itertools import product
 
 from ttt_logic.game.forcing import By
+from ttt_logic.game.fouls import FIVE
 from ttt_logic.game.grid import cells_of, mask_of
+from ttt_logic.game.lines import runs
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import basic_symmetries
@@ -35,6 +37,19 @@ def _placements(game: Game, depth: int, height: int, width: int) -> list[tuple[i
 
 
 _case_of = lru_cache(maxsize=2048)(case_of)
+
+
+@lru_cache(maxsize=8)
+def _overlines(game: Game) -> list[int]:
+    return [mask_of(cells) for cells in runs(game.grid, FIVE + 1)]
+
+
+def _has_forbidden_overline(position: Position) -> bool:
+    """Only a move that ends the game can make one. Knowing so spares a search of every move order."""
+    if (black := position.game.restricted) is None:
+        return False
+    stones = position.stones(black)
+    return any(six & stones == six for six in _overlines(position.game))
 
 
 def _one_each(tests: Sequence[Test]) -> Tally:
@@ -118,11 +133,11 @@ class Meaning(Enumerator):
             case tree.Definite(who):
                 return self.definite(position, player_named(who, turn))
             case tree.Key(int(cell), by):
-                return cell in position.moves() and self.some(self._key_tests(position, by, [cell]))
+                return position.is_legal(cell) and self.some(self._key_tests(position, by, [cell]))
             case tree.Forbidden(int(cell)):
                 return position.foul(cell) is not None
             case tree.After(int(cell), inner):
-                return cell in position.moves() and self.holds(inner, position.after(cell))
+                return position.is_legal(cell) and self.holds(inner, position.after(cell))
             case tree.Passed(inner):
                 return self.holds(inner, position.passed())
             case tree.With(int(cell), content, inner):
@@ -274,7 +289,7 @@ class Meaning(Enumerator):
             return False
         for cell in cells_of(position.stones(game.mark_of(last))):
             before = position.with_cell(cell, None).passed()
-            if before.playable >> cell & 1:
+            if before.is_legal(cell) and not _has_forbidden_overline(before):
                 # Where lines are permanent, fewer stones never make a move illegal, so any choice will do.
                 if game.lines_are_permanent:
                     return self._reachable(before)
@@ -293,13 +308,19 @@ class Meaning(Enumerator):
         if self.at_least(2, moves):
             return False
         (key,) = self._moves_that_win(position, depth, by)
+        defended = [position.after(key).after(defence) for defence in position.after(key).moves()]
+        longest = depth - 1
+        # By threes the pass alone may set the depth, and then every real defence loses sooner.
+        while by is By.THREES and self.every(
+            [partial(self.won, then, mover, longest - 1, by) for then in defended]
+        ):
+            longest -= 1
 
-        def is_met(defence: int) -> bool:
-            """The key wins, so a defence that does not lose sooner leaves a win in one move less."""
-            then = position.after(key).after(defence)
-            return self.won(then, mover, depth - 2, by) or self._dual_free(then, depth - 1, by)
+        def is_met(then: Position) -> bool:
+            """The key wins, so a defence that does not lose sooner is one of the longest."""
+            return self.won(then, mover, longest - 1, by) or self._dual_free(then, longest, by)
 
-        return self.every([partial(is_met, defence) for defence in position.after(key).moves()])
+        return self.every([partial(is_met, then) for then in defended])
 
     def _lean(self, position: Position, depth: int, by: By) -> bool:
         """For a mover whose fastest win takes `depth` moves."""
