@@ -127,13 +127,15 @@ def _only(engine: str) -> Callable[[Any], Any]:
 
 
 _GAMES = (
-    "3x3 (default), 6x5k4, gomoku, standard, qubic or notakto:2; a board takes +torus, +misere, +maker, "
-    "+exact, +shape=XX/X., +sets=0,1,2/0,4,8 or +second=SETS. @FILE reads it from a file."
+    "3x3 (default), 6x5k4, gomoku, standard, renju, qubic or notakto:2; a board takes +torus, +misere, "
+    "+maker, +exact, +renju, +shape=XX/X., +sets=0,1,2/0,4,8 or +second=SETS. @FILE reads it from a file."
 )
 _ENGINES = click.Choice(["auto", "sat", "z3", "bdd", "prover", "enumerator"], case_sensitive=False)
 _SHARED: dict[str, Callable[[Any], Any]] = {
     "game": click.option("--game", metavar="SPEC", help=_GAMES),
-    "first": click.option("--first", metavar="O|X", help="Who opens the game; O by default."),
+    "first": click.option(
+        "--first", metavar="O|X", help="Who opens the game, and in five in a row is Black; O by default."
+    ),
     "engine": click.option(
         "--engine", type=_ENGINES, default="auto", help="By default it is chosen, and named."
     ),

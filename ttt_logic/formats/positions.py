@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from ttt_logic.formats.forms.boards import position_of_layers
-from ttt_logic.formats.forms.captions import is_caption, take_announced_side
+from ttt_logic.formats.forms.captions import is_caption, take_announced_side, with_last_colour_as_mark
 from ttt_logic.formats.forms.diagrams import layers_of
 from ttt_logic.formats.forms.literals import layers_in, moves_in, parse_list
-from ttt_logic.formats.forms.marks import STONES, shows_blanks
+from ttt_logic.formats.forms.marks import STONES, fouls_as_blanks, shows_blanks
 from ttt_logic.formats.forms.move_lists import is_move_list, play_moves, read_move_list
 from ttt_logic.formats.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
 from ttt_logic.formats.forms.rulings import names_columns
@@ -49,6 +50,12 @@ def parse_position(
     return _read_text(text, parse_game(game or "3x3", first))
 
 
+def record_in(text: str) -> dict[str, Any]:
+    """The fields of a text that `parse_position` has read, if it is a result record."""
+    opening = _RECORD.match(text)
+    return decode_record(text, opening.end())[0] if opening else {}
+
+
 def _read_record(text: str, start: int, game: str | Game | None, first: str | None) -> Position:
     record, end = decode_record(text, start)
     if text[end:].strip() not in ("", "```"):
@@ -71,7 +78,9 @@ def _read_text(text: str, game: Game) -> Position:
         raise LimitError(
             f"the position has {len(text):,} characters, and the limit is {MAX_POSITION_LENGTH:,}"
         )
-    lines, announced = take_announced_side(unwrapped(tidy(text)).split("\n"))
+    text = with_last_colour_as_mark(unwrapped(tidy(text)), game)
+    text = text if game.has_no_fouls else fouls_as_blanks(text)
+    lines, announced = take_announced_side(text.split("\n"), game)
     text = unwrapped("\n".join(lines))
     board, side = _split_last_mark(text)
     if side is None:

@@ -1,10 +1,10 @@
-"""Names of cells: numbers everywhere, and gomoku coordinates on flat boards."""
+"""Names of cells and players: numbers, O and X everywhere, and gomoku's own names where they fit."""
 
 import re
 from collections.abc import Iterable
 from string import ascii_lowercase
 
-from ttt_logic.game.rules import Game
+from ttt_logic.game.rules import PLAYERS, Game, Player
 from ttt_logic.support.errors import InputError, quoted
 
 _COORDINATE = re.compile(r"([a-z])(\d{1,6})", re.ASCII)
@@ -50,3 +50,14 @@ def parse_cell(text: str, game: Game) -> int:
     if column >= grid.width or not 1 <= rank <= grid.height:
         raise InputError(f"{game} has no cell {name}: its cells are a1 to {coordinate(game, grid.width - 1)}")
     return grid.cell_at((0, grid.height - rank, column))
+
+
+def player_name(game: Game, player: Player) -> str:
+    """What the people who play the game call this side."""
+    return player if not game.is_five_in_a_row else "Black" if player == game.first else "White"
+
+
+def player_called(game: Game, name: str) -> Player | None:
+    """The side with this mark or colour, in either case."""
+    names = {said.lower(): player for player in PLAYERS for said in (player, player_name(game, player))}
+    return names.get(name.lower())

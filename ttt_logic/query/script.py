@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ttt_logic.formats.positions import parse_position
+from ttt_logic.game.notation import player_called
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
@@ -240,7 +241,8 @@ class _Reader:
             if not (match := _EXPECTATION.match(rest.text, at)):
                 raise rest.error(at, "write 'expect VALUE' or 'expect FIELD = VALUE, ...'")
             default = "groups" if "by" in command.options else fields[0]
-            name = next((known for known in fields if known.lower() == (match[1] or default).lower()), None)
+            said = player_called(command.game, match[1] or "") or match[1] or default
+            name = next((known for known in fields if known.lower() == said.lower()), None)
             if name is None or name in command.expectations:
                 cause = (
                     f"'{name}' is expected twice"
@@ -248,7 +250,8 @@ class _Reader:
                     else f"'{command.name}' has only {', '.join(fields)}"
                 )
                 raise rest.error(at, cause + "; a number has no commas" * bool(name))
-            command.expectations[name], at = _literal(match[2]), match.end()
+            winner = player_called(command.game, match[2].strip('"')) if name == "winner" else None
+            command.expectations[name], at = winner or _literal(match[2]), match.end()
 
 
 def _is_board(text: str) -> bool:

@@ -12,6 +12,8 @@ CROSSES = "XxХхΧχ×✕✖✗✘❌╳⨯☓"
 BLANKS = "._-+·∙⋅・□☐⬜–—−"
 DOUBTFUL_BLANKS = "bB*•"
 """These are black stones in some diagrams, so they are blanks only on a board that has no other kind."""
+FOUL = "!"
+"""A free cell that renju forbids, in the diagrams that are printed."""
 
 STONES: dict[str, Player] = {**dict.fromkeys(NOUGHTS, "O"), **dict.fromkeys(CROSSES, "X")}
 _PLAIN_BLANKS = frozenset(["", *BLANKS])
@@ -29,6 +31,10 @@ def is_blank(mark: str) -> bool:
 def shows_blanks(text: str) -> bool:
     """Whether the text spells out its blanks, so that its spaces are only spacing."""
     return any(blank in text for blank in BLANKS + DOUBTFUL_BLANKS)
+
+
+def fouls_as_blanks(text: str) -> str:
+    return re.sub(rf"(?<!\S){FOUL}(?!\S)", ".", text)
 
 
 def require_known(marks: Sequence[str], place: Callable[[int], str]) -> None:

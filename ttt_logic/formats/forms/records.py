@@ -45,7 +45,7 @@ def position_text(record: dict[str, Any]) -> str:
     if not isinstance(position, str | list):
         raise InputError('the record has no "position" that is a text or a list')
     text = position if isinstance(position, str) else json.dumps(position, ensure_ascii=False)
-    return f"{text}\n{turn} to move" if turn in ("O", "X", "o", "x") else text
+    return f"{text}\n{turn} to move" if str(turn).lower() in ("o", "x", "black", "white") else text
 
 
 def game_of(record: dict[str, Any], game: str | Game | None, first: str | None) -> Game:
