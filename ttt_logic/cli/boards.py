@@ -1,15 +1,17 @@
-"""Boards as text. What is drawn without marks can be pasted back as a position."""
+"""Boards as text. What is drawn without numbers can be pasted back as a position."""
 
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from ttt_logic.cli.terminal import Span, show
+from ttt_logic.formats.forms.marks import FOUL
 from ttt_logic.game.grid import Grid
-from ttt_logic.game.notation import coordinate, shows_coordinates
+from ttt_logic.game.notation import cell_name, coordinate, player_name, shows_coordinates
 from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game, Player
 
 Rows = list[list[Span]]
-_STYLES = {"O": "bold blue", "X": "bold red", ".": "dim"}
+_STYLES = {"O": "bold blue", "X": "bold red", ".": "dim", FOUL: "bold yellow"}
 _LAYERS_ACROSS = 8
 
 
@@ -29,10 +31,19 @@ def show_board(position: Position, line: Sequence[int] = (), numbered: bool = Fa
             for left, right in zip_longest(rows, second, fillvalue=blank)
         ]
     show(*_joined(rows))
+    if fouls := position.fouls():
+        named = ", ".join(f"{cell_name(position.game, cell)} ({kind})" for cell, kind in fouls.items())
+        show((FOUL, _STYLES[FOUL]), f" is forbidden to Black: {named}")
+
+
+def side_name(game: Game, player: Player) -> str:
+    """With the mark that the diagram shows, if the side has a colour too."""
+    name = player_name(game, player)
+    return name if name == player else f"{player} ({name})"
 
 
 def board_rows(position: Position, marks: Mapping[int, tuple[str, str]] | None = None) -> Rows:
-    game, marks = position.game, marks or {}
+    game, marks = position.game, {**dict.fromkeys(position.fouls(), (FOUL, _STYLES[FOUL])), **(marks or {})}
     cells = [marks.get(cell) or (mark := position[cell] or ".", _STYLES[mark]) for cell in range(game.cells)]
     rows = grid_rows(game.grid, cells)
     if not shows_coordinates(game):

@@ -41,10 +41,10 @@ def show_unchecked(unchecked: Sequence[str]) -> None:
 
 
 def show_position(position: "ttt_logic.Position", line: Sequence[int] = ()) -> None:
-    from ttt_logic.cli.boards import show_board
+    from ttt_logic.cli.boards import show_board, side_name
 
     show_board(position, line)
-    show(f"{position.turn} to move")
+    show(f"{side_name(position.game, position.turn)} to move")
 
 
 def show_result(result: "ttt_logic.Result", label: str) -> None:

@@ -1,20 +1,42 @@
-"""A board as SVG."""
+"""A board as SVG: marks in squares or, for five in a row, stones on the crossings of a grid."""
 
 import textwrap
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 
 from ttt_logic.game.grid import cells_of
-from ttt_logic.game.notation import coordinate, shows_coordinates
+from ttt_logic.game.notation import cell_name, coordinate, shows_coordinates
 from ttt_logic.game.rules import PLAYERS, Game, Player
 
 COLOURS = {"O": "#1d5fb4", "X": "#c8401e"}
 _PAPER, _RULE, _INK, _LIT = "#fffdf7", "#b9b2a0", "#4a463c", "#fdeeb3"
+_WOOD, _BLACK, _WHITE, _FOUL, _HALO = "#efd9a7", "#1a1916", "#fff", "#c4160c", "#2e9e5b"
 _CELL, _GAP, _TEXT = 40, 24, 15
 _LAYERS_ACROSS = 4
+_FEWEST_LINES_WITH_STARS = 13
 
 
-class Canvas:
+def canvas(game: Game, o: int, x: int) -> "Canvas":
+    return (_Crossings if game.is_five_in_a_row else _Squares)(game, o, x)
+
+
+def star_points(game: Game) -> list[int]:
+    """The dots by which players find their way on a large board."""
+    grid = game.grid
+    if min(grid.width, grid.height) < _FEWEST_LINES_WITH_STARS:
+        return []
+    points = [(row, column) for row in (3, grid.height - 4) for column in (3, grid.width - 4)]
+    points += [(grid.height // 2, grid.width // 2)] * (grid.width * grid.height % 2)
+    return [grid.cell_at((0, *point)) for point in points]
+
+
+class Canvas(ABC):
+    """The layout, the labels and the caption, which both styles share."""
+
+    _background = _PAPER
+    _label_size = 13
+
     def __init__(self, game: Game, o: int, x: int) -> None:
         self._game, self._grid, self._marks = game, game.grid, {"O": o, "X": x}
         self._free, self._labelled = game.full_mask & ~(o | x), shows_coordinates(game)
@@ -24,36 +46,52 @@ class Canvas:
         self._height = 12 + self._margin + down * (self._grid.height * _CELL + _GAP) - _GAP
 
     def draw(
-        self, moves: Sequence[tuple[int, Player]], lit: set[int], title: str, caption: str | None
+        self,
+        moves: Sequence[tuple[int, Player]],
+        lit: set[int],
+        fouls: Mapping[int, str],
+        title: str,
+        caption: str | None,
     ) -> str:
-        """`moves` are numbered, and the cells in `lit` stand out."""
-        played = [self._numbered(cell, mark, number) for number, (cell, mark) in enumerate(moves, 1)]
+        """`moves` are numbered, the cells in `lit` stand out, and `fouls` are crossed and named."""
+        covered = {cell for cell, _ in moves}
         shapes = [
-            f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{_LIT}"/>'
-            for x, y in map(self._corner, sorted(lit))
-        ]
-        shapes += [
-            self._rules(),
-            *self._labels({cell for cell, _ in moves}),
+            self._board(sorted(lit)),
+            self._labels(covered),
             *map(self._stones, PLAYERS),
-            *played,
+            *(self._numbered(cell, mark, number) for number, (cell, mark) in enumerate(moves, 1)),
+            *(self._foul(cell, cell in covered) for cell in fouls),
         ]
-        words = "".join(char if char.isprintable() else " " for char in caption or "")
         size = max(11, min(2 * _TEXT, self._width // 24))
-        rows = textwrap.wrap(words, max(8, int(1.7 * self._width / size)))
-        shapes += (
-            self._text(self._width / 2, self._height + (at + 0.5) * 1.3 * size, row, size, _INK)
-            for at, row in enumerate(rows)
-        )
-        height = self._height + round(len(rows) * 1.3 * size) + 8 * bool(rows)
+        legend = ", ".join(f"{cell_name(self._game, cell)} ({kind})" for cell, kind in fouls.items())
+        height = float(self._height)
+        for words, points, colour in (
+            (f"× Forbidden to Black: {legend}" * bool(legend), max(11, size * 3 // 4), _FOUL),
+            (caption or "", size, _INK),
+        ):
+            printable = "".join(char if char.isprintable() else " " for char in words)
+            for row in textwrap.wrap(printable, max(8, int(1.7 * self._width / points))):
+                shapes.append(self._text(self._width / 2, height + 0.65 * points, row, points, colour))
+                height += 1.3 * points
+        height = round(height) + 8 * (height > self._height)
         scale = max(0.8, min(1.6, 260 / self._width))
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self._width} {height}" '
             f'width="{round(self._width * scale)}" height="{round(height * scale)}" role="img" '
             f'font-family="system-ui, sans-serif" text-anchor="middle">'
             f"<title>{escape(title)}</title>"
-            f'<rect width="{self._width}" height="{height}" rx="8" fill="{_PAPER}"/>{"".join(shapes)}</svg>\n'
+            f'<rect width="{self._width}" height="{height}" rx="8" fill="{self._background}"/>'
+            f"{''.join(shapes)}</svg>\n"
         )
+
+    @abstractmethod
+    def _board(self, lit: list[int]) -> str: ...
+
+    @abstractmethod
+    def _stones(self, mark: Player) -> str: ...
+
+    @abstractmethod
+    def _numbered(self, cell: int, mark: Player, number: int) -> str: ...
 
     def _corner(self, cell: int) -> tuple[int, int]:
         grid = self._grid
@@ -62,7 +100,41 @@ class Canvas:
         left, top = across * (grid.width * _CELL + _GAP), down * (grid.height * _CELL + _GAP)
         return self._margin + left + column * _CELL, 12 + top + row * _CELL
 
-    def _rules(self) -> str:
+    def _centre(self, cell: int) -> tuple[int, int]:
+        x, y = self._corner(cell)
+        return x + _CELL // 2, y + _CELL // 2
+
+    def _labels(self, covered: Collection[int]) -> str:
+        """Coordinates round the edge, or else each free cell's number in its corner."""
+        game, grid = self._game, self._grid
+        if self._labelled:
+            size, colour = self._label_size, _INK
+            labels = [(cell, -33, 0, coordinate(game, cell)[1:]) for cell in grid.column_of(0)]
+            labels += [(cell, 0, 32, coordinate(game, cell)[0]) for cell in grid.row_of(game.cells - 1)]
+        else:
+            size, colour = 8, "#8a8473"
+            labels = [(cell, -11, -12, str(cell)) for cell in cells_of(self._free) if cell not in covered]
+        texts = (
+            f'<text x="{x + right}" y="{y + down + round(0.35 * size)}">{text}</text>'
+            for cell, right, down, text in labels
+            for x, y in [self._centre(cell)]
+        )
+        return f'<g font-size="{size}" fill="{colour}">{"".join(texts)}</g>'
+
+    def _foul(self, cell: int, is_covered: bool) -> str:
+        """Where a numbered stone stands, the cross moves to its shoulder."""
+        (x, y), arm = self._centre(cell), 6 if is_covered else 9
+        x, y = (x + 15, y - 15) if is_covered else (x, y)
+        cross = f"M{x - arm} {y - arm}l{2 * arm} {2 * arm}m0-{2 * arm}l-{2 * arm} {2 * arm}"
+        return f'<path d="{cross}" stroke="{_FOUL}" stroke-width="4.5" stroke-linecap="round"/>'
+
+    def _text(self, x: float, y: float, text: str, size: int, colour: str) -> str:
+        place = f'x="{x:g}" y="{y + 0.35 * size:.1f}"'
+        return f'<text {place} font-size="{size}" fill="{colour}">{escape(text)}</text>'
+
+
+class _Squares(Canvas):
+    def _board(self, lit: list[int]) -> str:
         grid = self._grid
         strokes: list[str] = []
         for layer in range(grid.layers):
@@ -71,26 +143,12 @@ class Canvas:
             strokes += (
                 f"M{x + column * _CELL} {y}v{grid.height * _CELL}" for column in range(grid.width + 1)
             )
-        return f'<path d="{"".join(strokes)}" stroke="{_RULE}" stroke-width="1.2" stroke-linecap="square"/>'
-
-    def _labels(self, covered: set[int]) -> list[str]:
-        """Coordinates round the edge, or else each free cell's number in its corner."""
-        game, grid = self._game, self._grid
-        if not self._labelled:
-            free = (cell for cell in cells_of(self._free) if cell not in covered)
-            return [
-                self._text(x + 9, y + 8, str(cell), 8, "#8a8473")
-                for cell in free
-                for x, y in [self._corner(cell)]
-            ]
-        labels = []
-        for cell in grid.column_of(0):
-            x, y = self._corner(cell)
-            labels.append(self._text(x - 13, y + _CELL / 2, coordinate(game, cell)[1:], 13, _INK))
-        for cell in grid.row_of(game.cells - 1):
-            x, y = self._corner(cell)
-            labels.append(self._text(x + _CELL / 2, y + _CELL + 12, coordinate(game, cell)[0], 13, _INK))
-        return labels
+        squares = "".join(
+            f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{_LIT}"/>'
+            for x, y in map(self._corner, lit)
+        )
+        style = f'stroke="{_RULE}" stroke-width="1.2" stroke-linecap="square"'
+        return f'{squares}<path d="{"".join(strokes)}" {style}/>'
 
     def _stones(self, mark: Player) -> str:
         outline = "m9 20a11 11 0 1 0 22 0a11 11 0 1 0-22 0" if mark == "O" else "m10 10l20 20m0-20l-20 20"
@@ -103,8 +161,34 @@ class Canvas:
         x, y = self._corner(cell)
         style = f'rx="{13 if mark == "O" else 3}" fill="{COLOURS[mark]}"'
         badge = f'<rect x="{x + 7}" y="{y + 7}" width="26" height="26" {style}/>'
-        return badge + self._text(x + _CELL / 2, y + _CELL / 2, str(number), _TEXT, "#fff")
+        return badge + self._text(*self._centre(cell), str(number), _TEXT, "#fff")
 
-    def _text(self, x: float, y: float, text: str, size: int, colour: str) -> str:
-        place = f'x="{x:g}" y="{y + 0.35 * size:.1f}"'
-        return f'<text {place} font-size="{size}" fill="{colour}">{escape(text)}</text>'
+
+class _Crossings(Canvas):
+    _background = _WOOD
+    _label_size = 17
+
+    def _board(self, lit: list[int]) -> str:
+        grid, (x, y) = self._grid, self._centre(0)
+        strokes = [f"M{x} {y + row * _CELL}h{(grid.width - 1) * _CELL}" for row in range(grid.height)]
+        strokes += (f"M{x + column * _CELL} {y}v{(grid.height - 1) * _CELL}" for column in range(grid.width))
+        return (
+            f'<path d="{"".join(strokes)}" stroke="{_INK}" stroke-width="1.2" stroke-linecap="square"/>'
+            + self._discs(star_points(self._game), 4, f'fill="{_INK}"')
+            + self._discs(lit, 22, f'fill="{_HALO}"')
+        )
+
+    def _stones(self, mark: Player) -> str:
+        return self._coloured(cells_of(self._marks[mark]), mark)
+
+    def _numbered(self, cell: int, mark: Player, number: int) -> str:
+        size, ink = 21 if number < 100 else 16, _WHITE if mark == self._game.first else _BLACK
+        return self._coloured([cell], mark) + self._text(*self._centre(cell), str(number), size, ink)
+
+    def _coloured(self, cells: Iterable[int], mark: Player) -> str:
+        fill = _BLACK if mark == self._game.first else _WHITE
+        return self._discs(cells, 17, f'fill="{fill}" stroke="{_BLACK}" stroke-width="1.6"')
+
+    def _discs(self, cells: Iterable[int], radius: int, style: str) -> str:
+        discs = "".join(f'<circle cx="{x}" cy="{y}" r="{radius}"/>' for x, y in map(self._centre, cells))
+        return f"<g {style}>{discs}</g>" if discs else ""

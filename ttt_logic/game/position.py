@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from ttt_logic.game.fouls import Foul, fouls_on
 from ttt_logic.game.grid import cells_of, mask_of
-from ttt_logic.game.notation import cell_name
-from ttt_logic.game.picture import Canvas
+from ttt_logic.game.notation import cell_name, player_name
+from ttt_logic.game.picture import canvas
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.support.errors import InputError
 
@@ -36,16 +37,28 @@ class Position:
         return f"<Position '{self}' in {self.game}>"
 
     def _repr_svg_(self) -> str:
-        return self.svg(caption=f"{self.turn} to move")
+        return self.svg(caption=f"{player_name(self.game, self.turn)} to move")
 
     def svg(self, line: Sequence[int] = (), caption: str | None = None) -> str:
-        """The board, with the moves of `line` numbered on it."""
+        """The board, with the moves of `line` numbered on it, and the fouls marked."""
         end, moves = self, []
         for cell in line:
             moves.append((cell, self.game.mark_of(end.turn)))
             end = end.play(cell)
         lit = {cell for mark in PLAYERS for cells in end.lines(mark) for cell in cells_of(cells)}
-        return Canvas(self.game, self.o, self.x).draw(moves, lit, f"{self} in {self.game}", caption)
+        fouls = {cell: foul for cell, foul in self.fouls().items() if cell not in line}
+        fouls |= self.forbidden_blocks(line)
+        return canvas(self.game, self.o, self.x).draw(moves, lit, fouls, f"{self} in {self.game}", caption)
+
+    def forbidden_blocks(self, line: Sequence[int]) -> dict[int, Foul]:
+        """Where `line` ends in White's five: the threats that Black was forbidden to block at its last turn."""
+        if self.game.has_no_fouls or len(line) < 2:
+            return {}
+        before = reduce(Position.after, line[:-2], self)
+        threats = before.threats(other(before.turn)) if before.turn == self.game.restricted else []
+        if line[-1] not in threats:
+            return {}
+        return {cell: foul for cell in threats if (foul := before.foul(cell))}
 
     def __getitem__(self, cell: int) -> Player | None:
         if not 0 <= cell < self.game.cells:
