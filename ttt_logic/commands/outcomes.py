@@ -45,8 +45,9 @@ def outcomes(
     if all(map(board.lines, PLAYERS)):
         raise InputError("both sides have a line, so this is not the outcome of a game")
     free = board.free.bit_count()
-    layered = not board.game.shares_stones and not board.is_over and free <= MAX_OUTCOME_CELLS
-    if engine not in ("auto", "enumerator", "prover") or (engine == "prover" and board.game.shares_stones):
+    any_cell_is_legal = board.game.has_no_fouls and not board.game.shares_stones
+    layered = any_cell_is_legal and not board.is_over and free <= MAX_OUTCOME_CELLS
+    if engine not in ("auto", "enumerator", "prover") or (engine == "prover" and not any_cell_is_legal):
         raise LimitError(f"the {engine} engine does not count the games of {board.game}; use --engine auto")
     if engine == "prover" and free > MAX_OUTCOME_CELLS:
         raise LimitError(

@@ -47,6 +47,11 @@ def pairing(*, game: str | Game = "3x3", plane: int | None = None, timeout: floa
 def _on_board(game: Game, clock: Clock) -> Pairing:
     from ttt_logic.logic.pairs import choose_pairs
 
+    if not game.has_no_fouls:
+        raise LimitError(
+            f"a pairing is no strategy in {game}, where renju may forbid Black the partner of a move; "
+            "one for the same board without +renju still serves White"
+        )
     lines = list(dict.fromkeys(line for mark in PLAYERS for line in game.lines_of(mark)))
     # Sets of lines are masks, since long lines hold millions of pairs between them.
     through = [0] * game.cells
