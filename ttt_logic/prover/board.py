@@ -11,7 +11,7 @@ import numpy as np
 
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import Game, Player, other
-from ttt_logic.prover.native import Array, has_bit, packed_lists
+from ttt_logic.prover.native import Array, I, U, has_bit, packed_lists
 from ttt_logic.support.compiling import compiled
 from ttt_logic.support.limits import MAX_CELLS
 
@@ -19,7 +19,12 @@ ATTACKER, DEFENDER, FREE = 0, 1, 2
 NO_CELL, MANY = -1, -2
 SPOILT = 1024
 """What a stone in the way adds to a goal's count, which puts it out of any reach."""
-FIELDS = [("cells", "i8"), ("attackers", "i8"), ("goals", "i8"), ("stone", "u1", (MAX_CELLS,))]
+NOBODY = -1
+FIELDS = [
+    *((name, "i8") for name in ("cells", "width", "height", "attackers", "goals")),
+    ("restricted", "i8"),  # the side that has fouls, or `NOBODY`
+    ("stone", "u1", (MAX_CELLS,)),
+]
 COUNTS = numba.int32[::1]
 
 
@@ -37,6 +42,8 @@ def goal_lists(game: Game, attacker: Player, state: Array) -> tuple[Array, Array
             for cell in cells_of(avoid) if avoid and owner == mark else ():
                 spoils[side * game.cells + cell].append(number)
     state["cells"], state["attackers"], state["goals"] = game.cells, len(game.goals[marks[0]]), len(goals)
+    state["width"], state["height"] = game.grid.width, game.grid.height
+    state["restricted"] = {None: NOBODY, attacker: ATTACKER}.get(game.restricted, DEFENDER)
     return packed_lists([*owned, *helps, *spoils]), np.zeros(len(goals) + 1, np.int32)
 
 
@@ -90,3 +97,29 @@ def threat(state: Any, lists: Array, lacks: Array, side: int) -> int:
         if lacks[goal] == 1:
             found = join(found, gap(state, lists, goal, NO_CELL))
     return found
+
+
+@compiled()
+def threat_through(state: Any, lists: Array, lacks: Array, side: int, cell: int) -> int:
+    """The threats that the side's stone on this cell is part of."""
+    found = NO_CELL
+    for at in helped(state, lists, side, cell):
+        if lacks[lists[at]] == 1:
+            found = join(found, gap(state, lists, lists[at], NO_CELL))
+    return found
+
+
+@compiled()
+def hashed(state: Any, index: Any, check: Any, side: int, cell: int) -> tuple[Any, Any]:
+    """A board's two hashes, with one more stone."""
+    key = state.keys[side, cell]
+    return index ^ key, check + key * key
+
+
+@compiled()
+def hashes(state: Any) -> tuple[Any, Any]:
+    index, check = U(1), U(0)
+    for cell in range(state.cells):
+        if state.stone[cell] != FREE:
+            index, check = hashed(state, index, check, I(state.stone[cell]), cell)
+    return index, check

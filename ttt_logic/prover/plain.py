@@ -26,6 +26,7 @@ from ttt_logic.prover.board import (
 )
 from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
 from ttt_logic.prover.cuts import REACH, SANE, TABLE
+from ttt_logic.prover.fouls import can_move, is_forbidden
 from ttt_logic.prover.native import (
     BYTES,
     CONTROL,
@@ -64,7 +65,7 @@ _RECORD = numba.from_dtype(_STATE)
 
 @compiled()
 def _list_moves(state: Any, lists: Array, lacks: Array, ply: int, left: int, attacking: bool) -> int:
-    """Put the legal moves in `order`, likeliest first. -1 if the attacker has no goal within reach."""
+    """Put the open cells in `order`, likeliest first. -1 if the attacker has no goal within reach."""
     score, nearest, order, least = state.score, state.nearest, state.order[ply], SPOILT
     for cell in range(state.cells):
         score[cell], nearest[cell] = 0, SPOILT
@@ -114,8 +115,8 @@ def _search(
             if threat(state, lists, lacks, side) != NO_CELL:
                 if ply or not attacking:  # the attacker's root must name its move, which the loop finds
                     return WINS if attacking else FAILS
-            elif faced == MANY:
-                return WINS if left and not attacking else FAILS
+            elif faced == MANY or (faced != NO_CELL and is_forbidden(state, side, faced)):
+                return WINS if left and not attacking and can_move(state, side) else FAILS
             else:
                 forced = faced
 
@@ -131,9 +132,11 @@ def _search(
     count, state.order[ply, 0] = 1, forced
     if forced == NO_CELL:
         count = _list_moves(state, lists, lacks, ply, left, attacking)
-    result = undecided = FAILS if attacking or count <= 0 else WINS
+    result, undecided = FAILS, FAILS if attacking else WINS  # with no legal move the game is drawn
     for at in range(count):
         cell, closes = I(state.order[ply, at]), False
+        if is_forbidden(state, side, cell):
+            continue
         place(state, lists, lacks, cell, side, 1)
         for goal in helped(state, lists, side, cell):
             closes |= lacks[lists[goal]] == 0

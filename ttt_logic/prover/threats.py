@@ -1,7 +1,7 @@
 """The prover for wins by threats, where every reply is forced and the tree is narrow and deep.
 
 A node costs only the goals through two cells. It rests on `completing_wins` alone, since the attacker never
-has a move to spare.
+has a move to spare. In renju a threat that is a foul is no move, and one whose block is a foul wins.
 """
 
 from typing import Any
@@ -20,14 +20,18 @@ from ttt_logic.prover.board import (
     NO_CELL,
     gap,
     goal_lists,
+    hashed,
+    hashes,
     helped,
     join,
     place,
     set_up,
     threat,
+    threat_through,
 )
 from ttt_logic.prover.bounds import FAILS, HOPELESS, UNKNOWN
 from ttt_logic.prover.cuts import TABLE
+from ttt_logic.prover.fouls import can_move, is_forbidden
 from ttt_logic.prover.native import (
     BYTES,
     CONTROL,
@@ -55,14 +59,60 @@ _STATE = np.dtype(
         *FIELDS,
         ("block", "i2", (MAX_CELLS,)),  # where a stone here would have to be answered
         ("tries", "i2", (PLIES, MAX_CELLS, 2)),
+        ("line", "i2", (PLIES, 2)),  # the threats of the win that was found, each with its block or `MANY`
     ],
     align=True,
 )
 _RECORD = numba.from_dtype(_STATE)
 
 
+@compiled()
+def list_tries(
+    state: Any, lists: Array, lacks: Array, pool: Array, pooled: int, ply: int, forced: int
+) -> int:
+    """Put in `tries` the moves that make a threat, fouls among them, each with its block or `MANY`."""
+    tries, count = state.tries[ply], 0
+    for entry in range(pooled - 1, -1, -1):  # newest first, since they continue the attack
+        if lacks[pool[entry]] == 2:
+            one = gap(state, lists, pool[entry], NO_CELL)
+            two = gap(state, lists, pool[entry], one)
+            for cell, block in ((one, two), (two, one)):
+                if forced == NO_CELL or cell == forced:
+                    if state.block[cell] == NO_CELL:
+                        tries[count, 0], count = cell, count + 1
+                    state.block[cell] = join(state.block[cell], block)
+    for at in range(count):
+        cell = tries[at, 0]
+        tries[at, 1], state.block[cell] = state.block[cell], NO_CELL
+    return count
+
+
+@compiled()
+def fill_pool(state: Any, lacks: Array, pool: Array) -> int:
+    """Start the stack of the attacker's goals that have lacked two cells, and return its height."""
+    pooled = 0
+    for goal in range(state.attackers):
+        pool[pooled] = goal
+        pooled += lacks[goal] == 2
+    return pooled
+
+
+@compiled()
+def grow_pool(state: Any, lists: Array, lacks: Array, pool: Array, pooled: int, cell: int) -> int:
+    """After the attacker's move on this cell."""
+    for goal in helped(state, lists, ATTACKER, cell):
+        pool[pooled] = lists[goal]
+        pooled += lacks[lists[goal]] == 2
+    return pooled
+
+
+@compiled()
+def can_block(state: Any, block: int) -> bool:
+    return block != MANY and not is_forbidden(state, I(DEFENDER), block)
+
+
 @compiled(INDEX(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS, INDEX, INDEX, INDEX, INDEX, WORD, WORD))
-def _search(
+def search_chains(
     state: Any,
     table: Array,
     lists: Array,
@@ -87,49 +137,40 @@ def _search(
     if state.cuts & TABLE and table[slot, 0] == index and min(left, _FOREVER) <= failed <= _FOREVER:
         return HOPELESS if failed == _FOREVER else FAILS
 
-    tries, count = state.tries[ply], 0
-    for entry in range(pooled - 1, -1, -1):  # newest first, since they continue the attack
-        if lacks[pool[entry]] == 2:
-            one = gap(state, lists, pool[entry], NO_CELL)
-            two = gap(state, lists, pool[entry], one)
-            for cell, block in ((one, two), (two, one)):
-                if forced == NO_CELL or cell == forced:
-                    if state.block[cell] == NO_CELL:
-                        tries[count, 0], count = cell, count + 1
-                    state.block[cell] = join(state.block[cell], block)
-    fork = NO_CELL
-    for at in range(count):
-        cell = tries[at, 0]
-        tries[at, 1], state.block[cell] = state.block[cell], NO_CELL
-        fork = cell if tries[at, 1] == MANY else fork
-    if fork != NO_CELL:
-        state.move = fork
-        return 2
+    tries, count = state.tries[ply], list_tries(state, lists, lacks, pool, pooled, ply, forced)
+    for at in range(count - 1, -1, -1):
+        cell, block = I(tries[at, 0]), I(tries[at, 1])
+        if block == MANY or state.restricted == DEFENDER:
+            state.stone[cell] = ATTACKER
+            is_blocked = can_block(state, block)
+            wins = not is_blocked and can_move(state, I(DEFENDER))  # with no move, the defender draws
+            state.stone[cell] = FREE
+            if wins and not is_forbidden(state, I(ATTACKER), cell):
+                state.move, state.line[ply, 0], state.line[ply, 1] = cell, cell, block
+                return 2
+            tries[at, 1] = block if is_blocked else MANY
     if left <= 2:
         return FAILS if count else HOPELESS
 
     result = HOPELESS
     for at in range(count):
         cell, block = I(tries[at, 0]), I(tries[at, 1])
+        if block == MANY or is_forbidden(state, I(ATTACKER), cell):
+            continue
         place(state, lists, lacks, cell, ATTACKER, 1)
         place(state, lists, lacks, block, DEFENDER, 1)
-        grown, danger, length = pooled, NO_CELL, HOPELESS
-        for goal in helped(state, lists, ATTACKER, cell):
-            pool[grown] = lists[goal]
-            grown += lacks[lists[goal]] == 2
-        for goal in helped(state, lists, DEFENDER, block):
-            if lacks[lists[goal]] == 1:
-                danger = join(danger, gap(state, lists, lists[goal], NO_CELL))
+        danger, length = threat_through(state, lists, lacks, DEFENDER, block), HOPELESS
         if danger != MANY:
-            mine, theirs = state.keys[ATTACKER, cell], state.keys[DEFENDER, block]
-            moved, checked = index ^ mine ^ theirs, check + mine * mine + theirs * theirs
-            length = _search(
+            grown = grow_pool(state, lists, lacks, pool, pooled, cell)
+            moved, checked = hashed(state, index, check, I(ATTACKER), cell)
+            moved, checked = hashed(state, moved, checked, I(DEFENDER), block)
+            length = search_chains(
                 state, table, lists, lacks, pool, grown, ply + 1, left - 1, danger, moved, checked
             )
         place(state, lists, lacks, block, DEFENDER, -1)
         place(state, lists, lacks, cell, ATTACKER, -1)
         if length > 0:
-            state.move = cell
+            state.move, state.line[ply, 0], state.line[ply, 1] = cell, cell, block
             return length + 1
         if length == UNKNOWN:
             return UNKNOWN
@@ -143,25 +184,17 @@ def _search(
 
 @compiled(INDEX(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS, INDEX))
 def _attack(state: Any, table: Array, lists: Array, lacks: Array, pool: Array, left: int) -> int:
-    pooled = 0
     for goal in range(state.attackers):
         if lacks[goal] == 1:
             state.move = gap(state, lists, goal, NO_CELL)
             return 1
-        pool[pooled] = goal
-        pooled += lacks[goal] == 2
     danger = threat(state, lists, lacks, DEFENDER)
     if danger == MANY:
         return HOPELESS
     if left < 2:
         return FAILS
-    index, check = U(1), U(0)
-    for cell in range(state.cells):
-        state.block[cell] = NO_CELL
-        if state.stone[cell] != FREE:
-            key = state.keys[state.stone[cell], cell]
-            index, check = index ^ key, check + key * key
-    return _search(state, table, lists, lacks, pool, pooled, 0, left, danger, index, check)
+    pooled, (index, check) = fill_pool(state, lacks, pool), hashes(state)
+    return search_chains(state, table, lists, lacks, pool, pooled, 0, left, danger, index, check)
 
 
 @compiled(INDEX(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS, INDEX, numba.boolean))
@@ -182,8 +215,8 @@ def chain(
     block = threat(state, lists, lacks, ATTACKER)
     if block == NO_CELL or threat(state, lists, lacks, DEFENDER) != NO_CELL:
         return HOPELESS
-    if block == MANY:
-        return 1
+    if not can_block(state, block):
+        return 1 if can_move(state, I(DEFENDER)) else HOPELESS
     place(state, lists, lacks, block, DEFENDER, 1)
     length = _attack(state, table, lists, lacks, pool, left)
     place(state, lists, lacks, block, DEFENDER, -1)
@@ -211,6 +244,7 @@ def _start(
 class ThreatKernel(Kernel):
     def __init__(self, game: Game, attacker: Player, cuts: int, clock: Clock) -> None:
         super().__init__(_STATE, game.cells, 2, cuts, clock)
+        self.state["block"] = NO_CELL
         lists, lacks = goal_lists(game, attacker, self.state)
         self.arrays = lists, lacks, np.zeros_like(lacks)
         self._compiled, self._game = _start, self.arrays
