@@ -96,9 +96,9 @@ class Enumerator:
             self.step()
             if by is By.THREATS and not attacking and not self._threats(theirs, mine, waiter):
                 return self._wins.setdefault(key, False)
-            if by is By.THREES and not attacking:
-                if not self._search(theirs, mine, waiter, player, moves, By.THREATS):  # after a pass
-                    return self._wins.setdefault(key, False)
+            passed = theirs, mine, waiter
+            if by is By.THREES and not attacking and not self._search(*passed, player, moves, By.THREATS):
+                return self._wins.setdefault(key, False)
 
             def attacker_wins_after(cell: int) -> bool:
                 if self._ends_game(mine, turn, cell):
@@ -133,9 +133,9 @@ class Enumerator:
             if winning := self._threats(mine, theirs, turn):
                 return winning
             blocks = self._threats(theirs, mine, other(turn))
-            if len(blocks) == 1 or agent == "strict":
-                if allowed := self._allowed(mine, theirs, turn, blocks):
-                    return allowed
+            must_block = len(blocks) == 1 or agent == "strict"
+            if must_block and (allowed := self._allowed(mine, theirs, turn, blocks)):
+                return allowed
         closed = mine | theirs | (self._closed_boards(mine) if self.game.shares_stones else 0)
         free = [cell for cell in range(self.game.cells) if not closed >> cell & 1]
         return self._allowed(mine, theirs, turn, free)

@@ -9,22 +9,32 @@ from typing import Any, NamedTuple
 
 from ttt_logic.formats.certificates import KEEP, Certificate, Fact
 from ttt_logic.game.forcing import By
-from ttt_logic.game.grid import cells_of, mask_of
+from ttt_logic.game.grid import Grid, cells_of, mask_of
 from ttt_logic.game.lines import Goal
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.reference import checker
-from ttt_logic.reference.checker import ATTACKER, CLOSED, DEFENDER, FOREVER, FREE, Invalid
+from ttt_logic.reference.checker.board import (
+    ATTACKER,
+    CLOSED,
+    DEFENDER,
+    FOREVER,
+    FREE,
+    NO_CELL,
+    NOBODY,
+    Invalid,
+)
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.limits import MAX_CELLS, allow_deep_recursion
 from ttt_logic.support.policy import INTERPRETED_CHECK_WORK
 
 _LEVELS_PER_CELL = 6
-_COUNTERS = ("at", "placed", "kept", "rests", "blocking", "stopped")
-_ROWS = ("stone", "there", "trail", "lines", "gain", "nearest")
+_COUNTERS = ("at", "placed", "kept", "rests", "blocking", "is_same", "stopped")
+_ROWS = ("stone", "there", "trail", "lines", "gain", "nearest", "seen", "zone")
+_WAYS = ((1, 0), (0, 1), (1, 1), (1, -1), (-1, 0), (0, -1), (-1, -1), (-1, 1))
 
 
 class Rules(NamedTuple):
-    """The part of the checker's state that never changes."""
+    """The part of the checker's state that is the same for every fact."""
 
     cells: int
     board_size: int
@@ -34,7 +44,8 @@ class Rules(NamedTuple):
     completing_wins: bool
     shares_stones: bool
     passing_never_helps: bool
-    by_threats: bool
+    restricted: int
+    by: int
 
 
 class Data(NamedTuple):
@@ -48,9 +59,10 @@ class Data(NamedTuple):
     kept: Any
     kept_moves: Any
     kept_blocking: Any
+    kept_by: Any
 
 
-_TYPES = Data("u4", "i4", "u1", "i4", "u2", "u1", "i2", "?")
+_TYPES = Data("u4", "i4", "u1", "i4", "u2", "u1", "i2", "?", "u1")
 
 Prepared = tuple[Any, Callable[..., int]]
 """The state, by the names of its fields, and a way to call the checker's functions by name."""
@@ -68,6 +80,9 @@ def check_certificate(certificate: Certificate, clock: Clock, compiled: bool | N
         compiled = work > INTERPRETED_CHECK_WORK or bool(_compiled.cache_info().currsize)
     with clock.paused():
         state, call = _as_arrays(rules, data, facts[0].wins) if compiled else _as_lists(rules, data)
+    state["replayed"] = NO_CELL
+    for row, cells in zip(state["beside"], _neighbours(facts[0].position.game.grid), strict=True):
+        row[: rules.cells] = cells
 
     def follow_all() -> None:
         for fact in facts:
@@ -75,6 +90,8 @@ def check_certificate(certificate: Certificate, clock: Clock, compiled: bool | N
                 _follow(fact, call)
             except Invalid as flaw:
                 place = f"at step {state['at']:,}, for {fact.player} from '{fact.position}'"
+                if state["replayed"] != NO_CELL:
+                    place += f", after the unlisted reply {state['replayed']}"
                 raise Invalid(f"{place}, {flaw}") from None
 
     allow_deep_recursion()
@@ -98,14 +115,26 @@ def _follow(fact: Fact, call: Callable[..., int]) -> None:
 
 def _kind(fact: Fact) -> tuple[object, ...]:
     """What facts must share, for one to use the positions that another kept."""
-    return fact.position.game, _goals(fact.position.game, fact.player), fact.by, fact.wins
+    return fact.position.game, _goals(fact.position.game, fact.player), _restricted(fact), fact.by, fact.wins
+
+
+def _restricted(fact: Fact) -> int:
+    black = fact.position.game.restricted
+    return NOBODY if black is None else ATTACKER if black == fact.player else DEFENDER
+
+
+@lru_cache(maxsize=4)
+def _neighbours(grid: Grid) -> list[list[int]]:
+    """For each way across a flat board, the next cell from each."""
+    cells = {(cell % grid.width, cell // grid.width): cell for cell in range(grid.cells)}
+    return [[cells.get((x + right, y + down), NO_CELL) for x, y in cells] for right, down in _WAYS]
 
 
 def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
     fact = certificate.facts[0]
     game = fact.position.game
     if fact.by is not By.ANY and not game.completing_wins:
-        raise Invalid(f"{game} has no wins by threats")
+        raise Invalid(f"{game} has no wins{fact.by.suffix}")
     goals, symmetries = _goals(game, fact.player), list(map(_integers, certificate.symmetries))
     for symmetry in symmetries:
         clock.check()
@@ -120,7 +149,8 @@ def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
         completing_wins=game.completing_wins,
         shares_stones=game.shares_stones,
         passing_never_helps=game.passing_never_helps,
-        by_threats=fact.by is By.THREATS,
+        restricted=_restricted(fact),
+        by=fact.by.value,
     )
     steps = certificate.steps
     if getattr(steps, "dtype", None) == "int32":
@@ -128,7 +158,7 @@ def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
     else:
         kept = (steps := _integers(steps)).count(KEEP)
     lists, images = _lists(game, fact.player), list(chain(*symmetries))
-    return rules, Data(lists, lacks, len(lacks), steps, images, kept * game.cells, kept, kept)
+    return rules, Data(lists, lacks, len(lacks), steps, images, kept * game.cells, kept, kept, kept)
 
 
 def _integers(numbers: Iterable[int]) -> Sequence[int]:
@@ -173,6 +203,7 @@ def _as_lists(rules: Rules, data: Data) -> Prepared:
     rows = {name: [0] * rules.cells for name in _ROWS}
     state = SimpleNamespace(**rules._asdict(), **dict.fromkeys(_COUNTERS, 0), **rows)
     state.stone = [FREE] * rules.cells
+    state.beside = [[] for _ in _WAYS]
     state.rest_levels = [0] * rules.levels
     state.listed = [bytearray(rules.cells) for _ in range(rules.levels)]
     lists = Data(*([0] * part if isinstance(part, int) else part for part in data))
@@ -209,8 +240,9 @@ def _compiled() -> tuple[Any, dict[str, Any], dict[str, Any]]:
     from ttt_logic.support.compiling import compiled_copy
 
     levels = _LEVELS_PER_CELL * (MAX_CELLS + 1)
-    fields: list[Any] = [(name, "i8") for name in Rules._fields + _COUNTERS]
+    fields: list[Any] = [(name, "i8") for name in (*Rules._fields, *_COUNTERS, "replayed")]
     fields += [(name, "i8", (MAX_CELLS,)) for name in _ROWS]
+    fields += [("beside", "i8", (len(_WAYS), MAX_CELLS))]
     state_type = np.dtype([*fields, ("rest_levels", "i8", (levels,)), ("listed", "u1", (levels, MAX_CELLS))])
     kinds: Any = numba.types
     both = (
@@ -223,4 +255,9 @@ def _compiled() -> tuple[Any, dict[str, Any], dict[str, Any]]:
         "follow_no_win": kinds.none(*both, number, flag, number),
         "set_up": kinds.none(*both, kinds.Bytes(kinds.uint8, 1, "C", readonly=True)),
     }
-    return state_type, compiled_copy(checker, signatures, ("cells_of", "effects_of")), signatures
+    functions: dict[str, Any] = {}
+    for module in checker.MODULES:
+        names = compiled_copy(module, signatures, ("cells_of", "effects_of"))
+        names.update(functions)  # so that it calls the compiled copies of what it imports
+        functions = {name: value for name, value in names.items() if numba.extending.is_jitted(value)}
+    return state_type, functions, signatures

@@ -1,0 +1,76 @@
+"""Positions that are kept once they are proved, and what follows from them for another."""
+
+from typing import Any
+
+from ttt_logic.reference.checker.board import (
+    DEFENDER,
+    FREE,
+    SPOILT,
+    Invalid,
+    cells_of,
+    goals_of,
+    heed_stop,
+    holds_cell,
+)
+from ttt_logic.reference.checker.steps import is_monotone, read
+
+
+def keep(state: Any, data: Any, moves: int) -> None:
+    for cell in range(state.cells):
+        data.kept[state.kept * state.cells + cell] = state.stone[cell]
+    data.kept_moves[state.kept], data.kept_blocking[state.kept] = moves, state.blocking
+    data.kept_by[state.kept] = state.by
+    state.kept += 1
+
+
+def fetch(state: Any, data: Any) -> int:
+    """SYMMETRY: put a kept position in `state.there`, as seen from here. facts.py verifies the symmetries."""
+    kept, symmetry = read(state, data), read(state, data)
+    if not 0 <= kept < state.kept:
+        raise Invalid("it refers to a position that has not been proved")
+    if not 0 <= symmetry < len(data.symmetries) // state.cells:
+        raise Invalid("it refers to a symmetry that is not listed")
+    same = True
+    for cell in range(state.cells):
+        state.there[cell] = data.kept[kept * state.cells + data.symmetries[symmetry * state.cells + cell]]
+        same = same and state.there[cell] == state.stone[cell]
+    if not (same or is_monotone(state)):
+        raise Invalid("it refers to another position, where a stone may hurt")
+    state.is_same = same
+    return kept
+
+
+def is_as_near(data: Any, side: int, near: int, high: Any, far: int, low: Any) -> bool:
+    """All that goal `near` lacks on the board `high` is free there, and goal `far` lacks it on `low`."""
+    for cell in cells_of(data, near):
+        if high[cell] != side and not (high[cell] == low[cell] == FREE and holds_cell(data, far, cell)):
+            return False
+    return True
+
+
+def has_as_near(state: Any, data: Any, side: int, high: Any, far: int, low: Any) -> bool:
+    heed_stop(state)
+    for near in goals_of(state, side):
+        if is_as_near(data, side, near, high, far, low):
+            return True
+    return False
+
+
+def is_as_good(state: Any, data: Any, side: int, high: Any, low: Any, reach: int) -> bool:
+    """COMPARISON: for each goal that the side can reach on `low`, it has one as near on `high`."""
+    if state.is_same and not state.blocking:
+        return True
+    for far in goals_of(state, side):
+        lacks = 0
+        for cell in cells_of(data, far):
+            lacks += 0 if low[cell] == side else 1 if low[cell] == FREE else SPOILT
+        if lacks > reach:
+            continue
+        if side == DEFENDER and state.blocking:
+            return False
+        # The same goal usually serves, which saves the search.
+        if not (
+            is_as_near(data, side, far, high, far, low) or has_as_near(state, data, side, high, far, low)
+        ):
+            return False
+    return True

@@ -1,0 +1,194 @@
+"""Following the proof that there is no win."""
+
+from typing import Any
+
+from ttt_logic.formats.certificates import ALL, BLOCK, END, GIVE, KEEP, PAIRS, PASS, SEE, THREATS
+from ttt_logic.reference.checker.board import (
+    ATTACKER,
+    CLOSED,
+    DEFENDER,
+    FOREVER,
+    NO_CELL,
+    SPOILT,
+    Invalid,
+    cells_of,
+    effects_of,
+    goals_of,
+    has_ended,
+    has_goal_lacking,
+    holds_cell,
+    take_back,
+)
+from ttt_logic.reference.checker.kept import fetch, is_as_good, keep
+from ttt_logic.reference.checker.moves import (
+    can_move,
+    is_legal,
+    is_open,
+    loses_at_once,
+    play,
+    play_fairly,
+    survives,
+    threat,
+)
+from ttt_logic.reference.checker.steps import BY_THREATS, BY_THREES, enter, is_monotone, read
+
+FINEST = 40
+ONE = 1 << FINEST  # potentials are in fixed point
+
+
+def weight(lacks: int) -> int:
+    """2 ** -lacks, rounded up."""
+    return ONE >> min(lacks, FINEST)
+
+
+def close_pairs(state: Any, data: Any, left: int) -> None:
+    """PAIRS: the defender answers each with its partner. That blocks every goal that holds a whole pair."""
+    cell = read(state, data)
+    for goal in goals_of(state, ATTACKER):
+        data.unpaired[goal] = data.lacks[goal] <= left
+    while cell != END:
+        partner = read(state, data)
+        play(state, data, CLOSED, cell)
+        play(state, data, CLOSED, partner)
+        for effect in effects_of(state, data, CLOSED, cell):
+            if holds_cell(data, effect >> 1, partner):
+                data.unpaired[effect >> 1] = 0
+        cell = read(state, data)
+    for goal in goals_of(state, ATTACKER):
+        if data.unpaired[goal] and data.lacks[goal] > left:
+            raise Invalid("a goal has a paired cell, but no whole pair")
+
+
+def give_cells(state: Any, data: Any, level: int) -> None:
+    """MORE STONES: a defence against the attacker's holding all these cells holds against any of them."""
+    cell = read(state, data)
+    while cell != END:
+        play(state, data, ATTACKER, cell)
+        state.listed[level][cell], cell = 1, read(state, data)
+
+
+def is_dominated(state: Any, data: Any, level: int, cell: int, left: int) -> bool:
+    """DOMINATION: a move that is known to fail lies on every goal within reach that this one lies on."""
+    for better in range(state.cells):
+        dominates = state.listed[level][better] != 0
+        for effect in effects_of(state, data, CLOSED, cell):
+            if not dominates:
+                break
+            goal = effect >> 1
+            dominates = data.lacks[goal] > left - (goal >= state.attackers) or holds_cell(data, goal, better)
+        if dominates:
+            return True
+    return False
+
+
+def weigh(state: Any, data: Any, left: int) -> int:
+    """The potential of the goals that stay within reach if the attacker plays on none of them.
+
+    For each cell, `state.gain` is what a move there adds, and `state.nearest` what its nearest goal lacks.
+    """
+    potential = 0
+    for cell in range(state.cells):
+        state.gain[cell], state.nearest[cell] = 0, SPOILT
+    for goal in goals_of(state, ATTACKER):
+        lacks = data.lacks[goal]
+        if lacks <= left and state.completing_wins:
+            lasting = weight(lacks) if lacks < left else 0
+            potential += lasting
+            for cell in cells_of(data, goal):
+                state.gain[cell] += weight(lacks - 1) - lasting
+                state.nearest[cell] = min(state.nearest[cell], lacks)
+    return potential
+
+
+def require_every_try(state: Any, data: Any, level: int, left: int) -> None:
+    """Each move of the attacker that was not listed must fail for a reason that needs no search."""
+    potential, danger, listed = weigh(state, data, left), threat(state, data, DEFENDER), state.listed[level]
+    # POTENTIAL: below 1, with the defender to move, it blocks every goal, unless a foul stops it.
+    harmless = 1 if state.restricted == DEFENDER else ONE
+    has_three = has_goal_lacking(state, data, ATTACKER, min(2, left - 1))
+    for cell in range(state.cells):
+        if not listed[cell] and is_open(state, cell):
+            if state.nearest[cell] == 1:
+                raise Invalid("the attacker can complete a line")
+            blocked = state.completing_wins and potential + state.gain[cell] < harmless
+            no_threat = state.by == BY_THREATS and state.nearest[cell] > 2
+            no_three = state.by == BY_THREES and state.nearest[cell] > 3 and not has_three
+            loses = survives(danger, cell) or loses_at_once(state, data, ATTACKER, cell)
+            listed[cell] = blocked or no_threat or no_three or loses
+    for cell in range(state.cells):
+        unanswered = not listed[cell] and is_legal(state, ATTACKER, cell)
+        if unanswered and not (is_monotone(state) and is_dominated(state, data, level, cell, left)):
+            raise Invalid("a move of the attacker is not answered")
+
+
+def give_up_goals(state: Any, data: Any, sign: int) -> None:
+    """BLOCKING: a defence that never counts on the defender's own goals holds with them too."""
+    state.blocking += sign
+    for goal in goals_of(state, DEFENDER):
+        data.lacks[goal] += sign * SPOILT
+
+
+def follow_no_win(state: Any, data: Any, level: int, attacking: bool, left: int) -> None:
+    """The attacker has `left` moves, or `FOREVER`."""
+    placed, step = state.placed, read(state, data)
+    enter(state, level)
+    if not attacking and step == END:
+        if can_move(state, DEFENDER) and not (
+            state.by == BY_THREATS and threat(state, data, ATTACKER) == NO_CELL
+        ):
+            raise Invalid("the defender has to move")
+    elif not attacking and step == THREATS:
+        if state.by != BY_THREES:
+            raise Invalid("a pass refutes only a win by threes")
+        state.by = BY_THREATS
+        follow_no_win(state, data, level + 1, not attacking, left)
+        state.by = BY_THREES
+    elif not attacking:
+        if step != PASS:
+            play_fairly(state, data, DEFENDER, step)
+        if not has_ended(state):
+            follow_no_win(state, data, level + 1, not attacking, left)
+        elif not state.completing_wins:
+            raise Invalid("the defender's move loses")
+    elif step == KEEP:
+        follow_no_win(state, data, level + 1, attacking, left)
+        keep(state, data, left)
+    elif step == SEE:
+        kept = fetch(state, data)
+        if data.kept_by[kept] > state.by:
+            raise Invalid("it refers to a position where only wins by threats are ruled out")
+        if data.kept_moves[kept] < left:
+            raise Invalid("it refers to a position where the attacker has fewer moves")
+        if not is_as_good(state, data, ATTACKER, state.there, state.stone, left):
+            raise Invalid("it refers to a position where the attacker is worse off")
+        only_blocks = data.kept_blocking[kept]
+        if not (only_blocks or is_as_good(state, data, DEFENDER, state.stone, state.there, left - 1)):
+            raise Invalid("it refers to a position where the defender is better off")
+    elif step == BLOCK:
+        give_up_goals(state, data, 1)
+        follow_no_win(state, data, level + 1, attacking, left)
+        give_up_goals(state, data, -1)
+    elif step == GIVE:
+        give_cells(state, data, level)
+        if has_ended(state):
+            raise Invalid("the cells that the attacker is given complete a line")
+        follow_no_win(state, data, level + 1, attacking, left)
+    elif step == PAIRS:
+        close_pairs(state, data, left)
+        follow_no_win(state, data, level + 1, attacking, left)
+    else:
+        while step != END:
+            if step == ALL:
+                give_cells(state, data, level)
+            else:
+                play(state, data, ATTACKER, step)
+                state.listed[level][step] = 1
+            if not has_ended(state):
+                follow_no_win(state, data, level + 1, not attacking, left - (left != FOREVER))
+            elif state.completing_wins:
+                raise Invalid("the attacker's move wins")
+            take_back(state, data, placed)
+            step = read(state, data)
+        if left > 0:
+            require_every_try(state, data, level, left)
+    take_back(state, data, placed)

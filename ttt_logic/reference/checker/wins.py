@@ -1,0 +1,85 @@
+"""Following the proof of a win."""
+
+from typing import Any
+
+from ttt_logic.formats.certificates import END, KEEP, REST, SEE, THREATS
+from ttt_logic.reference.checker.board import ATTACKER, DEFENDER, NO_CELL, Invalid, has_ended, take_back
+from ttt_logic.reference.checker.chains import follow_pass, replay
+from ttt_logic.reference.checker.kept import fetch, is_as_good, keep
+from ttt_logic.reference.checker.moves import (
+    is_legal,
+    loses_at_once,
+    may_be_hidden,
+    play,
+    play_fairly,
+    require_no_escape,
+    survives,
+    threat,
+)
+from ttt_logic.reference.checker.steps import BY_THREATS, BY_THREES, enter, read
+
+NO_CHAIN = -1
+
+
+def require_every_defence(state: Any, data: Any, level: int, made: int, chain: int) -> None:
+    """Each move that is not dealt with must lose at once, or to the threat `made`, or to the chain."""
+    listed = state.listed[level]
+    for cell in range(state.cells):
+        if listed[cell] or survives(made, cell) or not is_legal(state, DEFENDER, cell):
+            continue
+        if chain != NO_CHAIN:
+            replay(state, data, chain, cell)
+        elif not loses_at_once(state, data, DEFENDER, cell):
+            raise Invalid("a defence is not answered")
+
+
+def follow_win(state: Any, data: Any, level: int, attacking: bool) -> int:
+    """The attacker's moves in the longest line from here."""
+    placed, step = state.placed, read(state, data)
+    if attacking:
+        play_fairly(state, data, ATTACKER, step)
+        if may_be_hidden(state, step):
+            raise Invalid("an unlisted reply of the defender may have taken the cell")
+        if has_ended(state) and not state.completing_wins:
+            raise Invalid("the attacker's move loses")
+        depth = 1 if has_ended(state) else 1 + follow_win(state, data, level, not attacking)
+        take_back(state, data, placed)
+        return depth
+    enter(state, level)
+    if step == KEEP:
+        depth = follow_win(state, data, level + 1, attacking)
+        keep(state, data, depth)
+        return depth
+    if step == SEE:
+        depth = data.kept_moves[fetch(state, data)]
+        if state.rests:
+            raise Invalid("it refers to a position that has no unlisted replies")
+        if not is_as_good(state, data, ATTACKER, state.stone, state.there, depth):
+            raise Invalid("it refers to a position where the attacker is better off")
+        if not is_as_good(state, data, DEFENDER, state.there, state.stone, depth):
+            raise Invalid("it refers to a position where the defender is worse off")
+        return int(depth)
+
+    require_no_escape(state, data)
+    made, depth, chain = threat(state, data, ATTACKER), int(state.completing_wins), NO_CHAIN
+    if state.by == BY_THREATS and made == NO_CELL:
+        raise Invalid("the defender faces no threat")
+    if state.by == BY_THREES and made == NO_CELL and step != THREATS:
+        raise Invalid("no win by threats is shown after a pass")
+    if step == THREATS:
+        chain = state.at
+        depth = follow_pass(state, data, level)
+        step = read(state, data)
+    while step != END and step != REST:
+        play(state, data, DEFENDER, step)
+        depth = max(depth, follow_win(state, data, level + 1, not attacking))
+        take_back(state, data, placed)
+        state.listed[level][step], step = 1, read(state, data)
+    if step == REST:
+        state.rest_levels[state.rests] = level
+        state.rests += 1
+        depth = max(depth, follow_win(state, data, level + 1, not attacking))
+        state.rests -= 1
+    else:
+        require_every_defence(state, data, level, made, chain)
+    return depth
