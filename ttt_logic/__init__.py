@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ttt_logic.certify.report import ProofCheck
-    from ttt_logic.commands.analyze import Analysis, MoveValue, analyze
+    from ttt_logic.commands.analyze import Analysis, Forbidden, MoveValue, analyze
     from ttt_logic.commands.check import check
     from ttt_logic.commands.count import Count, count, count_by
     from ttt_logic.commands.export import export
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ttt_logic.commands.outcomes import Outcomes, outcomes
     from ttt_logic.commands.pairing import Pairing, pairing
     from ttt_logic.commands.prove import Theorem, prove
+    from ttt_logic.commands.review import review
     from ttt_logic.commands.run import Step, run
     from ttt_logic.commands.search import Search, Summary, search
     from ttt_logic.commands.solve import Solved, solve
@@ -40,12 +41,13 @@ if TYPE_CHECKING:
     from ttt_logic.puzzles.drawing import draw
     from ttt_logic.puzzles.playing import Attempt, play
     from ttt_logic.solution.composition import Solution, Try, Variation
+    from ttt_logic.solution.forcing_wins import ForcingWin
     from ttt_logic.support.clock import Timing
     from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, TttError
 
 _HOMES = {
     "certify.report": "ProofCheck",
-    "commands.analyze": "Analysis MoveValue analyze",
+    "commands.analyze": "Analysis Forbidden MoveValue analyze",
     "commands.check": "check",
     "commands.count": "Count count count_by",
     "commands.export": "export",
@@ -54,6 +56,7 @@ _HOMES = {
     "commands.outcomes": "Outcomes outcomes",
     "commands.pairing": "Pairing pairing",
     "commands.prove": "Theorem prove",
+    "commands.review": "review",
     "commands.run": "Step run",
     "commands.search": "Search Summary search",
     "commands.solve": "Solved solve",
@@ -72,6 +75,7 @@ _HOMES = {
     "puzzles.drawing": "draw",
     "puzzles.playing": "Attempt play",
     "solution.composition": "Solution Try Variation",
+    "solution.forcing_wins": "ForcingWin",
     "support.clock": "Timing",
     "support.errors": "Disagreement InputError LimitError OutOfTime TttError",
 }
@@ -84,6 +88,8 @@ __all__ = [
     "Disagreement",
     "Effort",
     "Entry",
+    "Forbidden",
+    "ForcingWin",
     "Game",
     "Grid",
     "InputError",
@@ -124,6 +130,7 @@ __all__ = [
     "play",
     "prove",
     "read_collection",
+    "review",
     "run",
     "search",
     "solve",

@@ -42,14 +42,17 @@ def analyze(position: str, as_json: bool, **options: Any) -> int:
 
 def _show_analysis(analysis: "ttt_logic.Analysis") -> None:
     from ttt_logic.game.notation import cell_names
+    from ttt_logic.solution.explaining import forbidden_block
     from ttt_logic.solution.history import history_sentence
 
     position, game = analysis.position, analysis.position.game
     show_position(position, analysis.line)
     show()
     show((_value(analysis), "bold"))
+    _show_forcing_wins(analysis)
     if analysis.line:
-        show(f"Main line: {cell_names(game, analysis.line)}")
+        remark = forbidden_block(position, analysis.line)
+        show(f"Main line: {cell_names(game, analysis.line)}{'.' * bool(remark)}{remark}")
     if analysis.solution:
         _show_solution(game, analysis.solution)
     groups: dict[str, list[int]] = {}
@@ -73,11 +76,29 @@ def _value(analysis: "ttt_logic.Analysis") -> str:
         return f"{analysis.winner} wins in {analysis.depth}."
     bound = f"no win within {analysis.no_win_within or 0}"
     if analysis.winner:
-        # Only a win by threats has a main line before the depth is known.
-        how = "by threats in" if analysis.line else "within"
-        win = f"{analysis.winner} wins" + f" {how} {analysis.wins_within}" * bool(analysis.wins_within)
+        win = f"{analysis.winner} wins" + f" within {analysis.wins_within}" * bool(analysis.wins_within)
+        win = next(
+            (str(one) for one in analysis.forcing_wins if one.wins_within == analysis.wins_within), win
+        )
         return f"{win}. The fastest win is unknown: {bound}."
     return f"Unknown: {bound} for either side."
+
+
+def _show_forcing_wins(analysis: "ttt_logic.Analysis") -> None:
+    from ttt_logic.game.notation import cell_name, cell_names
+    from ttt_logic.solution.explaining import forbidden_block
+
+    game = analysis.position.game
+    if analysis.ruled_out and analysis.value != "draw":
+        show(f"Neither side wins by {' or by '.join(analysis.ruled_out)}.")
+    for win in analysis.forcing_wins:
+        if not win.line:
+            show(f"{win}." if win.key is None else f"{win}, starting with {cell_name(game, win.key)}.")
+        elif win.line == analysis.line:
+            if not _value(analysis).startswith(str(win)):
+                show(f"{win}, along the main line.")
+        else:
+            show(f"{win}: {cell_names(game, win.line)}.{forbidden_block(analysis.position, win.line)}")
 
 
 def _show_solution(game: "ttt_logic.Game", solution: "ttt_logic.Solution") -> None:

@@ -50,6 +50,7 @@ def show_position(position: "ttt_logic.Position", line: Sequence[int] = ()) -> N
 def show_result(result: "ttt_logic.Result", label: str) -> None:
     from ttt_logic.cli.boards import show_board
     from ttt_logic.game.notation import cell_names
+    from ttt_logic.solution.explaining import forbidden_block
 
     game = result.position.game
     show((f"{label} ", "dim"), (str(result.position), "bold"))
@@ -57,7 +58,8 @@ def show_result(result: "ttt_logic.Result", label: str) -> None:
     facts = [f"{result.position.turn} to move."]
     if result.winner:
         win = f"{result.winner} wins{result.by.suffix} in {result.depth}"
-        facts.append(f"{win}: {cell_names(game, result.line or ())}.")
+        line = result.line or ()
+        facts.append(f"{win}: {cell_names(game, line)}.{forbidden_block(result.position, line)}")
         facts += (
             [f"Key{'s' * (len(result.keys) > 1)}: {some_cells(game, result.keys)}."] if result.keys else []
         )

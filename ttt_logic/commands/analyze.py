@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from ttt_logic.certify.confirm import Confirmer, key_claims
@@ -11,22 +12,26 @@ from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.prover import BoundedProver
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.forcing import By
+from ttt_logic.game.fouls import Foul
+from ttt_logic.game.notation import player_name
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import PLAYERS, Game, Player, other
+from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.prover.bounds import NO_LIMIT
 from ttt_logic.prover.judge import FIRST_BUDGET
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.solution.composition import Solution, compose
+from ttt_logic.solution.forcing_wins import ForcingWin, claim_of, find_win, task_of, work_out
 from ttt_logic.solution.history import move_order, why_impossible
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
 from ttt_logic.support.errors import OutOfTime
-from ttt_logic.support.policy import SMALL_CELLS
+from ttt_logic.support.policy import SETTLED_CELLS, SMALL_CELLS
 
 Value = Literal["win", "draw", "over", "unknown"]
-_SECONDS_FOR_A_SHALLOW_WIN = 1.0
+_SECONDS_FOR_A_SHALLOW_WIN, _SECONDS_FOR_A_MOVE_ORDER = 1.0, 2.0
+_SECONDS_FOR_THREES = 20.0  # with no timeout, since the fastest win may be the easier one to find
 
 
 @dataclass
@@ -40,12 +45,22 @@ class MoveValue:
     no_win_within: int | None = None
 
 
+@dataclass(frozen=True)
+class Forbidden:
+    """A free cell that renju forbids to Black, whoever is to move."""
+
+    cell: int
+    kind: Foul
+
+
 @dataclass
 class Analysis:
     """What is known of a position. `complete` is false if time ran out first.
 
     A `win` may then lack its `depth`, which lies above `no_win_within` and is at most `wins_within`.
     `keys` is `None` where it is not known. `line` is the main line.
+    On a large board, `forcing_wins` has the win by threats and the win by threes, and `ruled_out` names
+    those of the two kinds that neither side has. A kind that is in neither is unknown.
     """
 
     position: Position
@@ -65,14 +80,14 @@ class Analysis:
     checked_by: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
     timing: Timing = field(default_factory=Timing, repr=False, compare=False)
+    fouls: tuple[Forbidden, ...] = ()
+    forcing_wins: list[ForcingWin] = field(default_factory=list)
+    ruled_out: tuple[str, ...] = ()
 
     def _repr_svg_(self) -> str:
-        verdict = (
-            f"{self.winner} wins{f' in {self.depth}' * (self.depth is not None)}"
-            if self.winner
-            else self.value
-        )
-        return self.position.svg(self.line, f"{self.position.turn} to move: {verdict}")
+        game, depth = self.position.game, f" in {self.depth}" * (self.depth is not None)
+        verdict = f"{player_name(game, self.winner)} wins{depth}" if self.winner else self.value
+        return self.position.svg(self.line, f"{player_name(game, self.position.turn)} to move: {verdict}")
 
 
 class Interrupted(KeyboardInterrupt):
@@ -111,14 +126,15 @@ def analyze(
 class _Work:
     def __init__(self, engines: Engines, position: Position, check: bool) -> None:
         self._clock, self._position, self._engines = engines.clock, position, engines
-        self._forcing: Task | None = None
         self._analyst = Analyst(engines.for_positions())
         self._confirmer = Confirmer(engines, self._analyst.engine.name, check)
         self.analysis = Analysis(position, self._analyst.engine.name, timing=self._clock.timing)
         # On a large board the value of a position may be within reach, though its depth is not.
         self._is_deep = position.game.cells > SMALL_CELLS and self.analysis.engine == "prover"
         self.analysis.moves = [MoveValue(cell) for cell in position.moves()]
-        with suppress(OutOfTime), self._clock.limited_to(self._clock.remaining / 4):
+        self.analysis.fouls = tuple(Forbidden(*foul) for foul in position.fouls().items())
+        most = math.inf if position.game.has_no_fouls else _SECONDS_FOR_A_MOVE_ORDER
+        with suppress(OutOfTime), self._clock.limited_to(min(self._clock.remaining / 4, most)):
             self.analysis.impossible_because = reason = why_impossible(position, self._clock)
             self.analysis.move_order = None if reason else tuple(move_order(position, self._clock))
 
@@ -130,8 +146,11 @@ class _Work:
             return
         with self._clock.timed("search"):
             if self._is_deep:
-                self._attempt(self._forcing_win, 0.2)
+                self._attempt(partial(self._forcing_win, By.THREATS), 0.2)
                 self._attempt(self._depth, 0.05, _SECONDS_FOR_A_SHALLOW_WIN)
+                if self._position.game.cells > SETTLED_CELLS:
+                    most = _SECONDS_FOR_THREES if self._clock.remaining == math.inf else math.inf
+                    self._attempt(partial(self._forcing_win, By.THREES), 0.5, most)
                 self._attempt(self._value, 0.9)
             stages = [(self._depth, 0.4 if self._is_deep else 0.6), (self._solution, 0.6), (self._moves, 0.6)]
             analysis.complete = False not in [self._attempt(stage, share) for stage, share in stages]
@@ -144,14 +163,27 @@ class _Work:
             return True
         return False
 
-    def _forcing_win(self) -> None:
-        """A win by threats is found long before its true depth is."""
-        analysis = self.analysis
-        for player in PLAYERS if self._position.game.completing_wins else ():
-            if task := self._analyst.fastest(self._position, player, By.THREATS):
-                analysis.value, analysis.winner, analysis.wins_within = "win", player, task.depth
-                self._forcing = task
-                analysis.line = tuple(self._analyst.line(self._position, task))
+    def _forcing_win(self, by: By) -> None:
+        analysis, position, prover = self.analysis, self._position, self._engines.prover
+        if not position.game.completing_wins:
+            return
+        if (win := find_win(prover, position, by)) is None:
+            analysis.ruled_out += (by.name.lower(),)
+            return
+        analysis.forcing_wins.append(win)
+        analysis.value, analysis.winner = "win", win.winner
+        try:
+            work_out(prover, position, win)
+        finally:
+            if analysis.depth is None:
+                bounds = (known.wins_within for known in analysis.forcing_wins)
+                analysis.wins_within = min(filter(None, bounds), default=None)
+                analysis.line = best.line if (best := self._best_forcing_win()) else ()
+
+    def _best_forcing_win(self) -> ForcingWin | None:
+        """The fastest that is worked out, and on a tie the one by threats."""
+        wins = (win for win in self.analysis.forcing_wins if win.line)
+        return min(wins, key=lambda win: win.depth or 0, default=None)
 
     def _value(self) -> None:
         """Who wins, at any depth. The side to move is the likelier, so it gets most of the work."""
@@ -197,18 +229,19 @@ class _Work:
 
     def _solution(self) -> None:
         analysis, position, analyst = self.analysis, self._position, self._analyst
-        task = (
-            Task(analysis.winner, analysis.depth)
-            if analysis.winner and analysis.depth is not None
-            else self._forcing
-        )
-        if task is None:
+        if analysis.winner and analysis.depth is not None:
+            task = Task(analysis.winner, analysis.depth)
+        elif (win := self._best_forcing_win()) and (forcing := task_of(win)):
+            task = forcing
+        else:
             return
-        by_threats = task.by is By.THREATS
         analysis.line = tuple(analyst.line(position, task))
         if analysis.winner == position.turn:
-            analysis.solution = Solution(task.depth, by_threats, tuple(analyst.solutions(position, task)))
-            analysis.keys = None if by_threats else analysis.solution.keys
+            keys = tuple(analyst.solutions(position, task))
+            analysis.solution = Solution(
+                task.depth, task.by is By.THREATS, keys, by_threes=task.by is By.THREES
+            )
+            analysis.keys = keys if task.by is By.ANY else None
             for move in analysis.moves:
                 if move.cell in (analysis.keys or ()):
                     move.value, move.winner, move.depth = "win", task.winner, task.depth
@@ -270,11 +303,9 @@ class _Work:
         claims: list[tree.Condition] = [tree.Word("draw")] * (analysis.value == "draw")
         if analysis.winner and analysis.depth is not None:
             claims.append(tree.Wins(analysis.winner, analysis.depth, True))
-        elif analysis.winner:
-            is_forcing = self._forcing is not None
-            claims.append(
-                tree.Wins(analysis.winner, analysis.wins_within, is_forcing, By.from_flags(is_forcing))
-            )
+        elif analysis.winner and not analysis.forcing_wins:
+            claims.append(tree.Wins(analysis.winner, analysis.wins_within))
+        claims += map(claim_of, analysis.forcing_wins)
         if analysis.keys:
             claims += key_claims(position.game, analysis.keys)
         for move in analysis.moves if position.game.cells <= SMALL_CELLS else ():

@@ -51,7 +51,7 @@ class Position:
         return canvas(self.game, self.o, self.x).draw(moves, lit, fouls, f"{self} in {self.game}", caption)
 
     def forbidden_blocks(self, line: Sequence[int]) -> dict[int, Foul]:
-        """Where `line` ends in White's five: the threats that Black was forbidden to block at its last turn."""
+        """If `line` ends in White's five, the threats that Black was forbidden to block just before."""
         if self.game.has_no_fouls or len(line) < 2:
             return {}
         before = reduce(Position.after, line[:-2], self)

@@ -1,9 +1,13 @@
 """Depths, keys, main lines and refutations, from any engine that can say whether a side wins within n."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from ttt_logic.engines.interface import Engine
 from ttt_logic.game.forcing import By
+from ttt_logic.game.grid import cells_of, mask_of
+from ttt_logic.game.lines import Goal
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Player, other
 from ttt_logic.query import tree
@@ -40,7 +44,7 @@ class Analyst:
     def fastest(
         self, position: Position, winner: Player, by: By = By.ANY, most: int | None = None
     ) -> Task | None:
-        longest = (position.free.bit_count() + 1) // 2
+        longest = by.most_moves(position.free.bit_count(), True)
         slowest = Task(winner, longest if most is None else min(most, longest), by)
         if position.is_over or not self.met(position, slowest):
             return None
@@ -49,17 +53,31 @@ class Analyst:
 
     def solutions(self, position: Position, task: Task) -> list[int]:
         """The moves that meet the task. If it is the fastest win, they are the keys."""
-        moves = position.moves() if position.turn == task.winner else []
+        moves = (
+            cells_of(position.playable & _candidates(position, task)) if position.turn == task.winner else []
+        )
         return [cell for cell in moves if self.met(position.after(cell), task.less())]
 
     def solution(self, position: Position, task: Task) -> int:
-        return next(cell for cell in likely_moves(position) if self.met(position.after(cell), task.less()))
+        task = self._without_slack(position, task)
+        moves = likely_moves(position, _candidates(position, task))
+        return next(cell for cell in moves if self.met(position.after(cell), task.less()))
 
     def longest_defence(self, position: Position, task: Task) -> int:
-        """`task` is the fastest win against the side to move."""
-        moves = likely_moves(position)
-        going_on = (cell for cell in moves if not position.after(cell).is_over)
-        return next((cell for cell in going_on if not self.met(position.after(cell), task.less())), moves[0])
+        """`task` is the fastest win against the side to move, or by threes any win."""
+        if position.game.completing_wins and (threats := position.threats(task.winner)):
+            return (likely_moves(position, mask_of(threats)) or likely_moves(position))[0]
+        task, moves = self._without_slack(position, task), likely_moves(position)
+        # By threes a pass may hold out longer than any move does.
+        for spare in range(1, task.depth + 1) if task.by is By.THREES else [1]:
+            for cell in moves:
+                if not (after := position.after(cell)).is_over and not self.met(after, task.less(spare)):
+                    return cell
+        return moves[0]
+
+    def _without_slack(self, position: Position, task: Task) -> Task:
+        """By threes, the longest defence may leave a faster win than the moves that remain."""
+        return (task.by is By.THREES and self.fastest(position, task.winner, task.by, task.depth)) or task
 
     def refutation(self, position: Position, task: Task) -> int | None:
         """A reply after which the task cannot be met."""
@@ -96,7 +114,26 @@ class Analyst:
         return values[0]
 
 
-def likely_moves(position: Position) -> list[int]:
+def near_goals(position: Position, stones: int) -> list[Goal]:
+    """The mover's goals that so many stones would complete: the cells that each lacks, and those to avoid."""
+    mine, theirs = position.stones(position.turn), position.stones(other(position.turn))
+    return [
+        (own & ~mine, avoid)
+        for own, avoid in position.game.goals[position.turn]
+        if not own & theirs and (own & ~mine).bit_count() <= stones and not avoid & mine
+    ]
+
+
+def _candidates(position: Position, task: Task) -> int:
+    """The cells worth trying. By threats a move must win or make a threat, unless one stands already."""
+    if task.by is not By.THREATS and (task.depth != 1 or not position.game.completing_wins):
+        return position.free
+    gaps = [gap for gap, _ in near_goals(position, min(task.depth, 2))]
+    has_threat = any(gap.bit_count() == 1 for gap in gaps)
+    return position.free if has_threat and task.depth > 1 else reduce(or_, gaps, 0)
+
+
+def likely_moves(position: Position, among: int = -1) -> list[int]:
     """The legal moves, with those that a player would look at first in front."""
     game = position.game
     marks = game.mark_of(position.turn), game.mark_of(other(position.turn))
@@ -112,4 +149,4 @@ def likely_moves(position: Position) -> list[int]:
         urgency = 1e6 * (1 in own) + 1e3 * (1 in foes)
         return urgency + sum(4.0**-lacking for lacking in own) + 2 * sum(4.0**-lacking for lacking in foes)
 
-    return sorted(position.moves(), key=interest, reverse=game.completing_wins)
+    return sorted(cells_of(position.playable & among), key=interest, reverse=game.completing_wins)

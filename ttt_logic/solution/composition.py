@@ -58,7 +58,7 @@ def compose(analyst: Analyst, position: Position, task: Task, solution: Solution
     after = position.after(solution.keys[0])
     if not after.is_over:
         _add_play(analyst, after, task.less(), solution)
-    if task.by is not By.THREATS:
+    if task.by is By.ANY:
         solution.grade = analyst.number(position, tree.Grade(), range(6))
         themes = tree.THEMES if position.game.completing_wins else ()
         solution.themes = [name for name in themes if analyst.engine.holds(tree.Theme(name), position)]
@@ -69,7 +69,8 @@ def compose(analyst: Analyst, position: Position, task: Task, solution: Solution
 def _add_play(analyst: Analyst, after: Position, task: Task, solution: Solution) -> None:
     threat = None
     if after.game.completing_wins:
-        threat = analyst.fastest(after.passed(), task.winner, task.by, task.depth)
+        by = By.ANY if task.by is By.ANY else By.THREATS
+        threat = analyst.fastest(after.passed(), task.winner, by, task.depth)
     if threat:
         solution.threat, solution.threat_depth = (
             tuple(analyst.solutions(after.passed(), threat)),
@@ -79,7 +80,9 @@ def _add_play(analyst: Analyst, after: Position, task: Task, solution: Solution)
     for reply in after.moves():
         defended = after.after(reply)
         standing = (cell for cell in solution.threat if cell != reply)
-        still_works = threat and all(analyst.met(defended.after(cell), threat.less()) for cell in standing)
+        still_works = threat and all(
+            defended.is_legal(cell) and analyst.met(defended.after(cell), threat.less()) for cell in standing
+        )
         if defended.is_over or (still_works and reply not in solution.threat):
             continue
         if answer := analyst.fastest(defended, task.winner, task.by, task.depth):
@@ -100,7 +103,8 @@ def _add_tries(analyst: Analyst, position: Position, task: Task, solution: Solut
             continue
         replies = likely_moves(after)
         refutations = (reply for reply in replies if not analyst.met(after.after(reply), task.less()))
-        refutation = next(refutations)
+        if (refutation := next(refutations, None)) is None:
+            continue  # by threes, it fails only to a pass
         if threatens or (
             len(replies) > 1 and not after.after(refutation).is_over and next(refutations, None) is None
         ):

@@ -1,6 +1,6 @@
 """Why a condition is true or false of a position, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ttt_logic.engines.prover import ProverEngine
@@ -28,8 +28,16 @@ def ending(position: Position) -> str:
     if position.game.shares_stones:
         return f"every board is dead, and {other(position.turn)} killed the last"
     if len(makers) != 1:
-        return "both sides have a line" if makers else "the board is full"
+        stuck = f"{position.turn} has no legal move" if position.free else "the board is full"
+        return "both sides have a line" if makers else stuck
     return f"{makers[0]} has the line {cell_names(position.game, cells_of(position.lines(makers[0])[0]))}"
+
+
+def forbidden_block(position: Position, line: Sequence[int]) -> str:
+    """A sentence to follow a main line, if its last threat wins because the block is a foul."""
+    blocks = position.forbidden_blocks(line).items()
+    named = " or ".join(f"{cell_name(position.game, cell)} ({kind})" for cell, kind in blocks)
+    return f" Renju forbids Black the block at {named}." * bool(named)
 
 
 class Explainer:
@@ -58,6 +66,8 @@ class Explainer:
                 yield f"{turn} is to move."
             case tree.Holds(int(cell)):
                 yield f"Cell {cell_name(game, cell)} holds {position[cell] or 'nothing'}."
+            case tree.Forbidden(int(cell)):
+                yield _foul(position, cell)
             case tree.Line(who):
                 lines = position.lines(player := player_named(who, turn))
                 line = f"the line {cell_names(game, cells_of(lines[0]))}" if lines else "no line"
@@ -83,6 +93,8 @@ class Explainer:
                 )
             case tree.After(int(cell)):
                 yield f"{cell_name(game, cell)} is not a legal move."
+                if turn == game.restricted and position.foul(cell):
+                    yield _foul(position, cell)
             case tree.Passed(inner):
                 yield from (
                     f"With {other(turn)} to move: {why}" for why in self.why(inner, position.passed(), truth)
@@ -124,22 +136,35 @@ class Explainer:
             return
         yield f"{player} has no win{how}{f' within {claim.depth}' * (claim.depth is not None)}."
         if position.turn != player:
-            if claim.by is By.THREATS and not position.threats(player):
-                yield f"{position.turn} faces no threat."
-            else:
+            if self._is_forcing(position, task):
                 defence = analyst.refutation(position, task) or 0
                 yield f"{position.turn} holds with {cell_name(game, defence)}."
-        elif task.depth > 1 and (tries := list(islice(self._tries(position, task), _TRIES_SHOWN))):
-            yield f"{other(player)} refutes {'; '.join(tries)}{'; and so on' * (len(tries) == _TRIES_SHOWN)}."
+            elif claim.by is By.THREATS:
+                yield f"{position.turn} faces no threat."
+            else:
+                in_time = " in time" * (claim.depth is not None)
+                yield f"If {position.turn} passed, {player} would not win by threats{in_time}."
+        elif task.depth > 1:
+            fouls = position.fouls() if player == game.restricted else {}
+            yield from (_foul(position, cell) for cell in islice(fouls, _TRIES_SHOWN))
+            if tries := list(islice(self._tries(position, task), _TRIES_SHOWN)):
+                more = "; and so on" * (len(tries) == _TRIES_SHOWN)
+                yield f"{other(player)} refutes {'; '.join(tries)}{more}."
         if game.cells <= SMALL_CELLS:
             for winner in (player, other(player)):
                 if real := analyst.fastest(position, winner):
                     yield self._winning_line(position, real, "")
 
+    def _is_forcing(self, position: Position, task: Task) -> bool:
+        """Whether the defender, who is to move, faces what this kind of win demands."""
+        if task.by is By.THREES:
+            return self._analyst.met(position.passed(), Task(task.winner, task.depth, By.THREATS))
+        return task.by is By.ANY or bool(position.threats(task.winner))
+
     def _tries(self, position: Position, task: Task) -> Iterator[str]:
         for cell in likely_moves(position):
             after = position.after(cell)
-            if not after.is_over and (after.threats(task.winner) or task.by is not By.THREATS):
+            if not after.is_over and self._is_forcing(after, task.less()):
                 reply = self._analyst.refutation(after, task.less())
                 yield f"{cell_name(position.game, cell)} with {cell_name(position.game, reply or 0)}"
 
@@ -165,15 +190,17 @@ class Explainer:
         forcing = (
             analyst.fastest(position, task.winner, By.THREATS, task.depth) if game.completing_wins else None
         )
-        fastest = (
-            forcing if forcing and (task.by is By.THREATS or forcing.depth > DEEPEST_QUIET_WIN) else None
-        )
-        fastest = fastest or analyst.fastest(position, task.winner, By.ANY, task.depth)
+        is_deep = task.by is By.ANY and forcing and forcing.depth > DEEPEST_QUIET_WIN
+        if task.by is By.THREATS or is_deep:
+            fastest = forcing
+        else:
+            fastest = analyst.fastest(position, task.winner, task.by, task.depth)
         if fastest is None:
             raise Disagreement(
                 f"the prover finds no win for {task.winner} in '{position}'. This is a bug in ttt_logic."
             )
-        return f"{fastest}{aside}: {cell_names(game, analyst.line(position, fastest))}."
+        line = analyst.line(position, fastest)
+        return f"{fastest}{aside}: {cell_names(game, line)}.{forbidden_block(position, line)}"
 
     def _draw(self, position: Position, truth: bool) -> Iterator[str]:
         analyst, longest = self._analyst, position.game.cells
@@ -194,7 +221,8 @@ class Explainer:
         moves = []
         while not position.is_over:
             blocks = position.threats(other(position.turn))
-            sane = position.threats(position.turn) or (blocks if len(blocks) == 1 else position.moves())
+            must_block = len(blocks) == 1 and position.is_legal(blocks[0])
+            sane = position.threats(position.turn) or (blocks if must_block else position.moves())
             after = {cell: position.after(cell) for cell in sane}
             lost = (
                 cell
@@ -223,3 +251,12 @@ class Explainer:
             case tree.Moves(inner):
                 cells = [cell for cell in position.moves() if self._engine.holds(inner, position.after(cell))]
         return f"{show(number, game)} is {value}{f': {cell_names(game, cells)}' * bool(cells)}."
+
+
+def _foul(position: Position, cell: int) -> str:
+    name = cell_name(position.game, cell)
+    if foul := position.foul(cell):
+        return f"Renju forbids Black the {foul} at {name}."
+    if position.game.has_no_fouls:
+        return f"{position.game} has no forbidden moves."
+    return f"{name} is taken." if position[cell] else f"A black stone on {name} is no foul."

@@ -27,6 +27,11 @@ def why_impossible(position: Position, clock: Clock) -> str | None:
         if position.lines(turn):
             line = cell_names(game, cells_of(position.lines(turn)[0]))
             return f"{turn}'s line ({line}) ended the game before {other(turn)}'s last move"
+    if not game.has_no_fouls:
+        is_stuck = _game_without_fouls(position, clock) is None
+        return (
+            "every order of the moves has a foul, or a line that ends the game too soon" if is_stuck else None
+        )
     if not game.lines_are_permanent:
         stuck = next((mark for mark in PLAYERS if _order(position, mark, clock) is None), None)
         return stuck and f"in whatever order {stuck} plays its stones, a line ends the game too soon"
@@ -47,6 +52,8 @@ def move_order(position: Position, clock: Clock) -> list[int]:
 
     if game.shares_stones:
         return moves("X")
+    if not game.has_no_fouls:
+        return _game_without_fouls(position, clock) or []
     order = cells_of(position.o | position.x)
     order[::2], order[1::2] = moves(game.first), moves(other(game.first))
     return order
@@ -90,6 +97,34 @@ def _order(position: Position, mark: Player, clock: Clock) -> list[int] | None:
         return None if in_runs else cells_of(stones)
 
     return order(position.stones(mark))
+
+
+def _game_without_fouls(position: Position, clock: Clock) -> list[int] | None:
+    """Legal moves are taken back, both sides' in turn, since a foul depends on the stones of both."""
+    game = position.game
+    black = position.stones(game.first)
+    runs = [own for own, _ in game.goals[game.first] if own & black == own]
+    # Black's crowded stones go while White's still block their lines, and those go last.
+    crowding = {
+        cell: sum(4 ** (own & black).bit_count() for own, _ in game.goals_through[game.first][cell])
+        for cell in cells_of(position.o | position.x)
+    }
+
+    @cache
+    def order(now: Position) -> list[int] | None:
+        clock.check()
+        if not now.o | now.x:
+            return []
+        last = other(now.turn)
+        for cell in sorted(cells_of(now.stones(last)), key=crowding.__getitem__, reverse=last == game.first):
+            before = now.with_cell(cell, None).passed()
+            # A five or an overline can only have come with the last move.
+            has_run = any(own & before.stones(game.first) == own for own in runs)
+            if not has_run and before.is_legal(cell) and (moves := order(before)) is not None:
+                return [*moves, cell]
+        return None
+
+    return order(position)
 
 
 def _stones(count: int) -> str:
