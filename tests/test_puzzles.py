@@ -155,7 +155,7 @@ def test_pictures_are_well_formed_and_text_stays_text():
 
     assert texts(draw("028", caption='<script>&"\x01'))[-1] == '<script>&"'
     assert texts(draw("028", solution=True))[-5:] == ["1", "2", "3", "4", "O wins in 2"]
-    assert texts(parse_position("h8", "gomoku")._repr_svg_())[-1] == "X to move"
+    assert texts(parse_position("h8", "gomoku")._repr_svg_())[-1] == "White to move"
     assert "O wins in 2" in texts(next(search("O wins in 2"))._repr_svg_())[-1]
 
 

@@ -11,7 +11,7 @@ from ttt_logic.cli.terminal import note, progress, show_document
 @click.argument("file")
 @click.option("-o", "--output", metavar="OUT.html", required=True, help="The page to write.")
 @click.option("--title", default="Puzzles", help="The page's heading.")
-@shared_options("game", "first", "only prover", "timeout", "json")
+@shared_options("task", "game", "first", "only prover", "timeout", "json")
 def book(file: str, output: str, as_json: bool, **options: Any) -> int:
     """Make one offline page of the puzzles in FILE, easiest first.
 

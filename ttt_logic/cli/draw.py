@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import ttt_logic
-from ttt_logic.cli.options import read_position, shared_options, ttt
+from ttt_logic.cli.options import read_puzzle, shared_options, ttt
 from ttt_logic.cli.terminal import progress, show_document
 
 
@@ -12,7 +12,7 @@ from ttt_logic.cli.terminal import progress, show_document
 @click.option("-o", "--output", metavar="OUT.svg", help="Write here instead of to standard output.")
 @click.option("--solution", is_flag=True, help="Number the moves of the fastest win.")
 @click.option("--caption", help="The text under the board; '' for none.")
-@shared_options("game", "first", "only prover", "timeout", "json")
+@shared_options("task", "game", "first", "only prover", "timeout", "json")
 def draw(position: str, output: str | None, as_json: bool, **options: Any) -> int:
     """Draw POSITION as an SVG picture.
 
@@ -21,6 +21,6 @@ def draw(position: str, output: str | None, as_json: bool, **options: Any) -> in
       ttt draw 028 --solution -o puzzle.svg
     """
     with progress():
-        picture = ttt_logic.draw(read_position(position, options), output, **options)
+        picture = ttt_logic.draw(read_puzzle(position, options), output, **options)
     show_document(picture, output, as_json)
     return 0

@@ -18,7 +18,7 @@ from ttt_logic.support.files import decode, read_text, require_writable
 
 COMMANDS = (
     *("search", "count", "prove", "verify", "analyze", "outcomes", "openings"),
-    *("run", "check", "solve", "pairing", "export", "filter", "play", "book", "draw"),
+    *("run", "check", "solve", "pairing", "export", "filter", "review", "play", "book", "draw"),
 )
 """In the order of the help. Each has a module of its name."""
 F = TypeVar("F", bound=Callable[..., Any])
@@ -157,6 +157,7 @@ _SHARED: dict[str, Callable[[Any], Any]] = {
         metavar="FILE",
         help="Keep a sweep's progress in FILE. If the run is stopped, the same command goes on from there.",
     ),
+    "task": click.option("--by", metavar="threats|threes", help="Set the task as a win of this kind."),
     "json": click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line."),
 }
 
@@ -191,8 +192,17 @@ def argument_text(argument: str) -> str:
 
 
 def read_position(argument: str, options: dict[str, Any]) -> "ttt_logic.Position":
-    text = argument_text(argument)
+    return _parsed(argument, argument_text(argument), options.pop("game"), options.pop("first"))
+
+
+def read_puzzle(argument: str, options: dict[str, Any]) -> str:
+    """The text of a position that reads well. It stays text, since a record's task is wanted too."""
+    _parsed(argument, text := argument_text(argument), options["game"], options["first"])
+    return text
+
+
+def _parsed(argument: str, text: str, game: str | None, first: str | None) -> "ttt_logic.Position":
     try:
-        return ttt_logic.parse_position(text, options.pop("game"), options.pop("first"))
+        return ttt_logic.parse_position(text, game, first)
     except InputError as error:
         raise type(error)(f"{argument[1:]}: {error}" if argument.startswith("@") else str(error)) from None

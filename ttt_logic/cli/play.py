@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import ttt_logic
-from ttt_logic.cli.options import read_position, shared_options, standard_input, ttt
+from ttt_logic.cli.options import read_puzzle, shared_options, standard_input, ttt
 from ttt_logic.cli.terminal import note, progress, show
 from ttt_logic.support.errors import InputError, suggestion
 
@@ -18,7 +18,7 @@ _HELP = "Type a cell to play it, or hint, undo, solution, next or quit; the firs
 @click.argument("position", required=False)
 @click.option("--where", metavar="CONDITION", help="The kind of puzzle to deal, such as 'grade >= 4'.")
 @click.option("--seed", type=int, metavar="S", help="Deal the same puzzle again.")
-@shared_options("game", "first", "only prover", "timeout")
+@shared_options("task", "game", "first", "only prover", "timeout")
 def play(position: str | None, **options: Any) -> int:
     """Play POSITION against the longest defence. A result file plays as a set; with neither, one is dealt.
 
@@ -32,7 +32,7 @@ def play(position: str | None, **options: Any) -> int:
     if position and _names_a_file(position):
         attempts = ttt_logic.play(file=position, **options)
     else:
-        attempts = ttt_logic.play(read_position(position, options) if position else None, **options)
+        attempts = ttt_logic.play(read_puzzle(position, options) if position else None, **options)
     solved = played = 0
     while True:
         with progress():
@@ -41,7 +41,16 @@ def play(position: str | None, **options: Any) -> int:
             break
         played += 1
         heading = f"Puzzle {played}: {attempt.goal}.", "bold"
-        show("\n" * (played > 1), heading, f" {attempt.rules}", f"\n{_HELP}" * (played == 1))
+        game = attempt.position.game
+        marks = f" Black's stones are {game.first}." * game.is_five_in_a_row
+        show(
+            "\n" * (played > 1),
+            heading,
+            f" {attempt.origin}" * bool(attempt.origin),
+            f" {attempt.rules}{marks}",
+        )
+        if played == 1:
+            show(_HELP)
         goes_on = _play(attempt)
         solved += attempt.solved
         if not goes_on:
@@ -61,12 +70,14 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
 
     from ttt_logic.cli.boards import show_board
     from ttt_logic.game.notation import cell_name, cell_names
+    from ttt_logic.solution.explaining import forbidden_block
 
     game, shown = attempt.position.game, None
     while True:
         if shown != attempt.position:
             show_board(shown := attempt.position, numbered=not (attempt.solved or attempt.failed))
         if attempt.solved:
+            _show_sequel(attempt)
             return True
         click.echo(
             "Undo, or try another move> " if attempt.failed else f"Win in {attempt.moves_left}> ", nl=False
@@ -81,7 +92,8 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
         if word == "solution":
             start, moves = attempt.solution()
             show_board(start, moves)
-            show(f"Solution: {cell_names(game, moves)}")
+            show(f"Solution: {cell_names(game, moves)}.{forbidden_block(start, moves)}")
+            _show_sequel(attempt)
             return True
         if word == "hint":
             show(f"Try {cell_name(game, attempt.hint())}.")
@@ -94,3 +106,8 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
                 show((attempt.move(word), "red" if attempt.failed else "green"))
             except InputError as error:
                 show(f"{error}{suggestion(word, _WORDS) or '.'}")
+
+
+def _show_sequel(attempt: "ttt_logic.Attempt") -> None:
+    if attempt.sequel:
+        show(attempt.sequel)

@@ -1,18 +1,21 @@
 """`draw`: a position as a picture, with its solution if that is asked for."""
 
-from ttt_logic.formats.positions import parse_position
+from ttt_logic.finding.results import Result
+from ttt_logic.game.notation import player_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
-from ttt_logic.puzzles.puzzle import Setter
+from ttt_logic.puzzles.origin import origin_of
+from ttt_logic.puzzles.puzzle import Setter, kind_named, position_and_record
 from ttt_logic.solution.analyst import Analyst
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath, require_writable, write_text
 
 
 @typed
 def draw(
-    position: str | Position,
+    position: str | Position | Result,
     output: StrPath | None = None,
     *,
     solution: bool = False,
@@ -20,20 +23,28 @@ def draw(
     game: str | Game | None = None,
     first: str | None = None,
     timeout: float | None = None,
+    by: str | None = None,
 ) -> str:
     """The position as SVG text, which is also written to `output`. `solution` numbers the main line.
+
+    That is of the win that a result states, or with `by` of the win by "threats" or by "threes".
 
     >>> draw("028", solution=True).count("O wins in 2")
     1
     """
-    board, line = parse_position(position, game, first), []
-    words = "The game is over" if board.is_over else f"{board.turn} to move"
+    (board, record), line = position_and_record(position, game, first), []
+    origin, setter = origin_of(board, record), Setter(Clock(timeout), kind_named(by))
+    words = "The game is over" if board.is_over else f"{player_name(board.game, board.turn)} to move"
     if output is not None:
         require_writable(output)
     if solution:
-        setter = Setter(Clock(timeout))
-        task = setter.task(board)
-        line, words = Analyst(setter.prover(board.game)).line(board, task), str(task)
+        task = setter.task(board, record)
+        line = Analyst(setter.prover(board.game)).line(board, task)
+        words = f"{player_name(board.game, task.winner)} wins{task.by.suffix} in {task.depth}"
+    elif by is not None:
+        raise InputError("--by says which solution to draw, so it needs --solution")
+    if told := " ".join(filter(None, [origin.heading, origin.sequel * solution])):
+        words += f". {told}"
     picture = board.svg(line, words if caption is None else caption)
     if output is not None:
         write_text(output, picture)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from ttt_logic.commands.search import search
+from ttt_logic.finding.results import Result
 from ttt_logic.finding.sources import Positions
-from ttt_logic.formats.positions import parse_position
-from ttt_logic.game.notation import cell_name, parse_cell
+from ttt_logic.game.forcing import By
+from ttt_logic.game.notation import cell_name, parse_cell, player_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, other
 from ttt_logic.game.spec import parse_game
-from ttt_logic.puzzles.puzzle import Puzzle, Setter, rules_of
+from ttt_logic.puzzles.puzzle import Puzzle, Setter, kind_named, position_and_record
 from ttt_logic.puzzles.referee import SENTENCES, Referee
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
@@ -20,15 +21,20 @@ from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError
 
-_DEALT = ("mover wins in 3 and keys = 1", "mover wins in 3", "mover wins in 2", "mover wins in 1")
+_DEALT = ("mover wins{by} in 3 and keys{by} = 1", *(f"mover wins{{by}} in {depth}" for depth in (3, 2, 1)))
 """The first of these that the game has."""
 
 
 class Attempt:
-    """One puzzle in play. After a wrong move, `position` shows its refutation until the next move or undo."""
+    """One puzzle in play. After a wrong move, `position` shows its refutation until the next move or undo.
+
+    For a puzzle from a game, `origin` names the players and the move number. `sequel` tells what was played
+    there, and is meant for after the solution.
+    """
 
     def __init__(self, puzzle: Puzzle, referee: Referee) -> None:
-        self.goal, self.rules = puzzle.goal, rules_of(puzzle.position.game)
+        self.goal, self.rules = puzzle.goal, puzzle.rules
+        self.origin, self.sequel = puzzle.origin.heading, puzzle.origin.sequel
         self.position, self.solved, self.failed = puzzle.position, False, False
         self._referee, self._puzzle = referee, puzzle
         self._history = [puzzle.position]
@@ -50,7 +56,9 @@ class Attempt:
         self.failed, self.solved = not answer.accepted, answer.accepted and self.position.is_over
         self._history += [self.position] * answer.accepted
         names = {"move": cell_name(game, cell), "reply": cell_name(game, answer.reply or 0)}
-        return SENTENCES[answer.verdict].format(**names, left=task.depth, foe=other(task.winner))
+        names |= {"block": answer.block, "by": task.by.suffix, "foe": player_name(game, other(task.winner))}
+        is_as_played = position == self._puzzle.position and cell == self._puzzle.origin.played
+        return SENTENCES[answer.verdict].format(**names, left=task.depth) + f" {self.sequel}" * is_as_played
 
     def undo(self) -> bool:
         """Take back the last move and its answer. False if there is none."""
@@ -76,7 +84,7 @@ class Attempt:
 
 @typed
 def play(
-    position: str | Position | None = None,
+    position: str | Position | Result | None = None,
     *,
     file: Positions | None = None,
     where: str | None = None,
@@ -84,10 +92,11 @@ def play(
     first: str | None = None,
     seed: int | None = None,
     timeout: float | None = None,
+    by: str | None = None,
 ) -> Iterator[Attempt]:
     """An attempt at the position, at each puzzle of a file, or at a fresh puzzle of the kind `where`.
 
-    `file` may also be an iterable of positions or results.
+    `file` may also be an iterable of positions or results. `by` asks for wins by "threats" or by "threes".
     `timeout` is for setting each puzzle, not for playing it.
 
     >>> attempt = next(play("O.X/.X./..O O"))
@@ -97,15 +106,22 @@ def play(
     if sum(source is not None for source in (position, file, where)) > 1:
         raise InputError("give a position, a file or --where, but only one of them")
     clock = Clock()
-    setter = Setter(clock)
+    setter = Setter(clock, kind := kind_named(by))
 
     def puzzles() -> Iterator[Puzzle]:
         if file is not None:
             yield from setter.puzzles(file, game, first)
         elif position is not None:
-            yield setter.puzzle(parse_position(position, game, first))
+            yield setter.puzzle(*position_and_record(position, game, first))
         else:
-            yield _deal(setter, parse_game(game or "3x3", first), where, seed, timeout)
+            yield _deal(
+                setter,
+                parse_game(game or "3x3", first),
+                where,
+                By.ANY if kind is None else kind,
+                seed,
+                timeout,
+            )
 
     pending = puzzles()
     while True:
@@ -116,11 +132,13 @@ def play(
         yield Attempt(puzzle, Referee(setter.prover(puzzle.position.game)))
 
 
-def _deal(setter: Setter, game: Game, where: str | None, seed: int | None, timeout: float | None) -> Puzzle:
-    kinds: tuple[str, ...] = _DEALT
+def _deal(
+    setter: Setter, game: Game, where: str | None, by: By, seed: int | None, timeout: float | None
+) -> Puzzle:
+    kinds = [kind.format(by=by.suffix) for kind in _DEALT]
     if where is not None:
-        kind = show(parse_condition(where, game), game)
-        kinds = (f"({kind}) and mover wins", f"({kind}) and opponent wins and not opponent wins in 0")
+        kind, wins = show(parse_condition(where, game), game), f"wins{by.suffix}"
+        kinds = [f"({kind}) and mover {wins}", f"({kind}) and opponent {wins} and not opponent wins in 0"]
     seed = random.getrandbits(32) if seed is None else seed
     for kind in kinds:
         with closing(search(kind, game=game, limit=1, seed=seed, timeout=timeout, check=False)) as found:

@@ -1,39 +1,66 @@
 """A puzzle is a position and a task. This finds the task, for one position or for a file of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
 from ttt_logic.engines.choose import Engines
-from ttt_logic.engines.prover import ProverEngine
+from ttt_logic.engines.prover import BoundedProver, ProverEngine
+from ttt_logic.finding.results import Result
 from ttt_logic.finding.sources import Positions, entries_of, path_of
 from ttt_logic.formats.collection import BadRow
+from ttt_logic.formats.positions import parse_position, record_in
 from ttt_logic.game.forcing import By
-from ttt_logic.game.notation import cell_names, shows_coordinates
+from ttt_logic.game.notation import cell_names, player_name, shows_coordinates
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
+from ttt_logic.puzzles.origin import Origin, origin_of
 from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import InputError, OutOfTime
+from ttt_logic.support.errors import InputError, OutOfTime, quoted
 from ttt_logic.support.policy import DEEPEST_QUIET_WIN, SETTLED_CELLS
 
 _CELLS_LISTED = 60
 _SECONDS_TO_FIND_A_TASK = 30.0  # with no timeout, since an open board may never be settled
+_WORK_FOR_A_PLAIN_WIN, _WORK_FOR_THREES = 100_000_000, 500_000_000
+_KINDS = {"threats": By.THREATS, "vcf": By.THREATS, "threes": By.THREES, "vct": By.THREES}
+_HOW = {By.ANY: "", By.THREATS: ", with a threat at every move", By.THREES: ", by threes"}
+BY_THREES = "By threes, each move must make a threat, or prepare a chain of threats that would win in time."
 
 
 @dataclass(frozen=True)
 class Puzzle:
-    """The winner is to move, and the task is its fastest win."""
+    """The winner is to move, and the task is its fastest win of that kind."""
 
     position: Position
     task: Task
+    origin: Origin = field(default=Origin(), compare=False)
 
     @property
     def goal(self) -> str:
         moves = f"{self.task.depth} move{'s' * (self.task.depth != 1)}"
-        how = ", with a threat at every move" * (self.task.by is By.THREATS)
-        return f"{self.task.winner} to play and win in {moves}{how}"
+        winner = player_name(self.position.game, self.task.winner)
+        return f"{winner} to play and win in {moves}{_HOW[self.task.by]}"
+
+    @property
+    def rules(self) -> str:
+        return rules_of(self.position.game) + f" {BY_THREES}" * (self.task.by is By.THREES)
+
+
+def kind_named(by: str | None) -> By | None:
+    if by is not None and by.lower() not in _KINDS:
+        raise InputError(f"a task is by threats or by threes, not by {quoted(by)}")
+    return None if by is None else _KINDS[by.lower()]
+
+
+def position_and_record(
+    given: str | Position | Result, game: str | Game | None, first: str | None
+) -> tuple[Position, dict[str, Any]]:
+    if isinstance(given, Result):
+        return given.position, given.record()
+    return parse_position(given, game, first), record_in(given) if isinstance(given, str) else {}
 
 
 def rules_of(game: Game) -> str:
@@ -42,20 +69,26 @@ def rules_of(game: Game) -> str:
         return (
             "Both sides write X. A board with three in a row is dead, and whoever kills the last board loses."
         )
+    if not game.has_no_fouls:
+        return (
+            "Renju: Black wins with exactly 5 in a row, and White with 5 or more. Unless it wins, "
+            "Black may not make six or more in a row, two fours at once, or two open threes at once."
+        )
     first, second, is_exact = game.first, other(game.first), not game.lines_are_permanent
     if game.run:
         goal = f"{'exactly ' * is_exact}{game.run} in a row"
     else:
         goal = f"the shape {game.shape}, turned or mirrored in any way," if game.shape else _sets(game, first)
+    opener, follower = player_name(game, first), player_name(game, second)
     if game.sides_are_alike:
         rules = f"Whoever first makes {goal} {'wins' if game.completing_wins else 'loses'}."
     elif game.lines_of(second):
         rules = (
-            f"{first} wins by making {goal.rstrip(',')}, unless {second} first makes {_sets(game, second)}"
+            f"{opener} wins by making {goal.rstrip(',')}, unless {follower} first makes {_sets(game, second)}"
         )
         rules += ", and so wins."
     else:
-        rules = f"{first} wins by making {goal.rstrip(',')}. {second} has no lines, and only blocks."
+        rules = f"{opener} wins by making {goal.rstrip(',')}. {follower} has no lines, and only blocks."
     is_geometric = bool(game.run or game.shape)
     rules += " A longer run does not count." * is_exact
     rules += " The layers stack into a cube, and lines may run through them." * (
@@ -74,10 +107,10 @@ def _sets(game: Game, mark: Player) -> str:
 
 
 class Setter:
-    """Sets puzzles in any game, keeping one prover for each."""
+    """Sets puzzles in any game, keeping one prover for each. With `by`, every task is of that kind."""
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, by: By | None = None) -> None:
+        self._clock, self._by = clock, by
         self._provers: dict[Game, ProverEngine] = {}
 
     def prover(self, game: Game) -> ProverEngine:
@@ -90,14 +123,13 @@ class Setter:
         analyst, record = Analyst(self.prover(position.game)), record or {}
         if position.is_over:
             raise InputError(f"the game '{position}' is over, so it is no puzzle")
-        if record.get("winner") in PLAYERS and type(record.get("depth")) is int:
-            stated = Task(
-                record["winner"],
-                record["depth"],
-                By.from_flags(record.get("by_threats"), record.get("by_threes"))
-                if position.game.completing_wins
-                else By.ANY,
-            )
+        game = position.game
+        if self._by is not None and not game.completing_wins:
+            raise InputError(f"{game} has no threats, and so no wins{self._by.suffix}")
+        flags = record.get("by_threats"), record.get("by_threes")
+        by = By.from_flags(*flags) if game.completing_wins else By.ANY
+        if record.get("winner") in PLAYERS and type(record.get("depth")) is int and self._by in (None, by):
+            stated = Task(record["winner"], record["depth"], by)
             if analyst.fastest(position, stated.winner, stated.by, max(0, stated.depth)) != stated:
                 raise InputError(f"the record says that {stated}, which is not so")
             return stated
@@ -105,33 +137,49 @@ class Setter:
             with self._clock.limited_to(
                 _SECONDS_TO_FIND_A_TASK if self._clock.remaining == inf else self._clock.remaining
             ):
-                return self._fastest(analyst, position)
+                return self._fastest(position, by if self._by is None else self._by)
         except OutOfTime:
             raise OutOfTime(
                 f"no forced win from '{position}' was found in time; --timeout sets how long"
             ) from None
 
-    def _fastest(self, analyst: Analyst, position: Position) -> Task:
-        players, large = (position.turn, other(position.turn)), position.game.cells > SETTLED_CELLS
-        for player in players if large and position.game.completing_wins else ():
-            forcing = analyst.fastest(position, player, by=By.THREATS)
-            if forcing and forcing.depth > DEEPEST_QUIET_WIN:  # its true depth may be out of reach
-                return forcing
-        for depth in range((position.free.bit_count() + 1) // 2 + 1):
-            for player in players:
-                if analyst.met(position, Task(player, depth)):
-                    return Task(player, depth)
-        raise InputError(f"neither side can force a win from '{position}', so it is no puzzle")
+    def _fastest(self, position: Position, by: By) -> Task:
+        game, analyst = position.game, Analyst(self.prover(position.game))
+        if by is not By.ANY:
+            task = _forcing_task(analyst, position, by)
+        elif game.cells > SETTLED_CELLS and game.completing_wins:
+            task = self._on_a_large_board(position)
+        else:
+            task = _plain_task(analyst, position)
+        if task is None:
+            raise InputError(f"neither side can force a win{by.suffix} from '{position}', so it is no puzzle")
+        return task
+
+    def _on_a_large_board(self, position: Position) -> Task | None:
+        """A forcing win is taken as it is where the true depth is out of reach."""
+        prover = self.prover(position.game)
+        forcing = _forcing_task(Analyst(prover), position, By.THREATS)
+        if forcing and forcing.depth > DEEPEST_QUIET_WIN:
+            return forcing
+        with suppress(OutOfTime):
+            hasty = Analyst(BoundedProver(prover, _WORK_FOR_A_PLAIN_WIN))
+            if task := _plain_task(hasty, position, DEEPEST_QUIET_WIN):
+                return task
+        if forcing is None:
+            with suppress(OutOfTime):
+                forcing = _forcing_task(Analyst(BoundedProver(prover, _WORK_FOR_THREES)), position, By.THREES)
+        return forcing or _plain_task(Analyst(prover), position)
 
     def puzzle(self, position: Position, record: dict[str, Any] | None = None) -> Puzzle:
         """If the loser is to move, the puzzle starts after its longest defence."""
-        task = self.task(position, record)
+        origin, task = origin_of(position, record or {}), self.task(position, record)
         if task.depth == 0:
             raise InputError(f"in '{position}' {position.turn} loses whatever it plays, so it is no puzzle")
         if position.turn != task.winner:
             analyst = Analyst(self.prover(position.game))
             position = position.after(analyst.longest_defence(position, task))
-        return Puzzle(position, task)
+            origin = replace(origin, played=None)
+        return Puzzle(position, task, origin)
 
     def puzzles(self, source: Positions, game: str | Game | None, first: str | None) -> Iterator[Puzzle]:
         path, entries = path_of(source), list(entries_of(source, game, first))
@@ -148,3 +196,14 @@ class Setter:
                 yield self.puzzle(entry.position, entry.record)
             except InputError as error:
                 raise InputError(f"{place} {entry.line}: {error}") from None
+
+
+def _forcing_task(analyst: Analyst, position: Position, by: By) -> Task | None:
+    """The side that has just moved needs a standing threat, so it is soon ruled out."""
+    return analyst.fastest(position, other(position.turn), by) or analyst.fastest(position, position.turn, by)
+
+
+def _plain_task(analyst: Analyst, position: Position, most: int | None = None) -> Task | None:
+    depths = range(1 + (most or By.ANY.most_moves(position.free.bit_count(), True)))
+    tasks = (Task(player, depth) for depth in depths for player in (position.turn, other(position.turn)))
+    return next((task for task in tasks if analyst.met(position, task)), None)

@@ -5,64 +5,117 @@ from dataclasses import dataclass
 
 from ttt_logic.engines.prover import BoundedProver, ProverEngine
 from ttt_logic.game.forcing import By
+from ttt_logic.game.grid import mask_of
+from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import other
-from ttt_logic.solution.analyst import Analyst, Task, likely_moves
+from ttt_logic.solution.analyst import Analyst, Task, likely_moves, near_goals
 from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.policy import SETTLED_CELLS
 
-_FAILS = "{move} does not win in {left}"
+_FAILS = "{move} does not win{by} in {left}"
 SENTENCES = {
     "wins": "{move} completes the line. Solved!",
     "forces": "After {move}, {foe} has only losing moves, such as {reply}. Solved!",
     "continues": "{move} is right. {foe} answers {reply}.",
-    "no_threat": _FAILS + " by threats: it makes none, so {foe} is free to play {reply}.",
+    "unblockable": "{move} is right. {foe} is forbidden to block at {block}, and plays {reply}.",
+    "no_threat": _FAILS + ": it makes no threat, so {foe} is free to play {reply}.",
+    "no_chain": _FAILS
+    + ": it prepares no chain of threats that wins in time, so {foe} is free to play {reply}.",
     "fails": _FAILS + ": {foe} answers {reply}.",
     "slower": _FAILS + ": it is slower, since {foe} holds out with {reply}.",
     "draws": _FAILS + ": {foe} draws with {reply}.",
     "loses": _FAILS + ": it loses to {reply}.",
     "ends": _FAILS + ": it ends the game without a win.",
+    "aside": "{move} wins too, but this page has no room to follow it.",
+    "unsettled": "Whether {move} wins{by} in {left} was not worked out. Another move does.",
 }
-"""For each verdict. "Slower", "draws" and "loses" are given only where they were proved."""
+"""For each verdict. "Slower", "draws" and "loses" are given only where they were proved.
+
+Only a book gives the last two.
+"""
 
 
 @dataclass(frozen=True)
 class Answer:
+    """`block` names the cells where renju forbids the defender to block."""
+
     verdict: str
     reply: int | None = None
+    block: str = ""
 
     @property
     def accepted(self) -> bool:
-        return self.verdict in ("wins", "forces", "continues")
+        return self.verdict in ("wins", "forces", "continues", "unblockable")
 
 
 class Referee:
-    def __init__(self, prover: ProverEngine) -> None:
-        self.analyst = Analyst(prover)
-        self._bounded = Analyst(BoundedProver(prover))
+    """With a `budget` of work for each question, it may run out of time on one move."""
+
+    def __init__(self, prover: ProverEngine, budget: int | None = None) -> None:
+        self.analyst = Analyst(prover if budget is None else BoundedProver(prover, budget))
+        self._bounded, self._clock = Analyst(BoundedProver(prover)), prover.judge.clock
         self._ranked: tuple[Position, list[int]] | None = None
 
     def answer(self, position: Position, task: Task, cell: int) -> Answer:
         after, rest = position.play(cell), task.less()
         if after.is_over:
             return Answer("wins" if after.winner == task.winner else "ends")
-        if self.analyst.met(after, rest):
-            defence = self.analyst.longest_defence(after, rest)
-            return Answer("forces" if after.after(defence).is_over else "continues", defence)
         has_threats = position.game.completing_wins
         if has_threats and (wins := after.threats(after.turn)):
             return Answer("loses", wins[0])
         blocks = after.threats(task.winner) if has_threats else []
-        legal = after.playable
-        replies = [reply for reply in dict.fromkeys(blocks + self._likely(position)) if legal >> reply & 1]
-        if task.by is By.THREATS:
-            return Answer("fails" if blocks else "no_threat", replies[0])
-        if position.game.cells <= SETTLED_CELLS:
+        replies = (reply for reply in blocks + self._likely(position) if after.is_legal(reply))
+        if task.by is not By.ANY and not blocks:
+            if task.by is By.THREATS:
+                return Answer("no_threat", next(replies))
+            if not self.analyst.met(after.passed(), Task(task.winner, rest.depth, By.THREATS)):
+                return Answer("no_chain", next(replies))
+        if self.analyst.met(after, rest):
+            return self._defence(after, rest, blocks)
+        if task.by is By.THREATS or (task.by is By.THREES and not rest.depth):
+            return Answer("fails", next(replies))
+        if task.by is By.ANY and position.game.cells <= SETTLED_CELLS:
             with suppress(OutOfTime):
                 return self._outcome(after, task)
         return Answer(
             "fails", next(reply for reply in replies if not self.analyst.met(after.after(reply), rest))
         )
+
+    def answers(self, position: Position, task: Task) -> dict[int, Answer]:
+        """To every legal move. Where only threats count, the idle moves of a large board share one answer."""
+        game, foe = position.game, other(task.winner)
+        is_last_move = task.depth == 1 and game.completing_wins and game.cells > SETTLED_CELLS
+        busy = mask_of(position.threats(foe)) if task.by is By.THREATS or is_last_move else game.full_mask
+        for gap, avoid in near_goals(position, min(task.depth, 2)):
+            busy |= gap | avoid
+        answers, shared = {}, None
+        for cell in position.moves():
+            is_idle = not busy >> cell & 1
+            if is_idle and shared and shared.reply not in (None, cell):
+                assert shared.reply is not None
+                if foe != game.restricted or not position.after(cell).foul(shared.reply):
+                    answers[cell] = shared
+                    continue
+            answers[cell] = answer = self._answer_in_budget(position, task, cell)
+            if is_idle and not shared and (task.depth == 1 or answer.verdict in ("no_threat", "loses")):
+                shared = answer
+        return answers
+
+    def _answer_in_budget(self, position: Position, task: Task, cell: int) -> Answer:
+        with suppress(OutOfTime):
+            return self.answer(position, task, cell)
+        self._clock.check()
+        return Answer("unsettled")
+
+    def _defence(self, after: Position, rest: Task, blocks: list[int]) -> Answer:
+        defence = self.analyst.longest_defence(after, rest)
+        if after.after(defence).is_over:
+            return Answer("forces", defence)
+        if blocks and defence not in blocks:
+            fouls = (f"{cell_name(after.game, cell)} ({after.foul(cell)})" for cell in blocks)
+            return Answer("unblockable", defence, " or ".join(fouls))
+        return Answer("continues", defence)
 
     def _outcome(self, after: Position, task: Task) -> Answer:
         if slower := self._bounded.fastest(after, task.winner):
@@ -72,7 +125,10 @@ class Referee:
         return Answer("draws", self._bounded.refutation(after, Task(task.winner, after.game.cells)))
 
     def _likely(self, position: Position) -> list[int]:
-        """Ranked once for all the moves from a position, which on a large board saves most of the time."""
+        """The replies, ranked once for all the moves from a position, which saves most of the time.
+
+        The fouls come last, since a move may lift one.
+        """
         if not self._ranked or self._ranked[0] != position:
-            self._ranked = position, likely_moves(position.passed())
+            self._ranked = position, likely_moves(position.passed()) + list(position.fouls())
         return self._ranked[1]

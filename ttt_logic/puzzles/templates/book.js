@@ -3,6 +3,7 @@
 const { sentences, puzzles } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const OUTLINES = { O: '<circle cx="20" cy="20" r="11"/>', X: '<path d="M10 10l20 20m0-20l-20 20"/>' };
+const NOT_WRONG = ["aside", "unsettled"];
 
 // Storage may be switched off, and the book must still work.
 const memory = {
@@ -15,13 +16,16 @@ const memory = {
 };
 const placeKey = "place " + puzzles[0].id + puzzles.length;
 
-let index, puzzle, names, cells, turns, hinted, revealed;
+let index, puzzle, names, cells, turns, hinted, revealed, refused;
 
-// A turn is { move, verdict, reply, right, next }: `next` is a step's number, or the cells of the final line.
+// A turn is { move, verdict, reply, right, next, block }: `next` is a step's number, or the cells of the final line.
 const lastTurn = () => turns[turns.length - 1];
 const failed = () => turns.length > 0 && !lastTurn().right;
 const solved = () => turns.length > 0 && Array.isArray(lastTurn().next);
 const step = () => puzzle.steps[turns.length ? lastTurn().next : 0];
+const stopped = () => revealed || solved() || failed();
+const foulAt = (cell) => (stopped() ? undefined : step().fouls[cell]);
+const sideName = (mark) => (!puzzle.black ? mark : mark === puzzle.black ? "Black" : "White");
 
 function element(tag, className, text, parent) {
   const made = Object.assign(document.createElement(tag), { className, textContent: text });
@@ -39,6 +43,7 @@ function openPuzzle(number) {
   byId("grade").textContent = puzzle.grade ? "●".repeat(puzzle.grade) + "○".repeat(5 - puzzle.grade) : "";
   byId("grade").title = `Grade ${puzzle.grade} of 5`;
   byId("goal").textContent = puzzle.goal;
+  byId("origin").textContent = puzzle.origin.heading;
   byId("rules").textContent = puzzle.rules;
   const hadFocus = byId("board").contains(document.activeElement);
   buildBoard();
@@ -53,7 +58,7 @@ function buildBoard() {
   byId("board").replaceChildren();
   cells = [];
   for (let at = 0; at < layers; at++) {
-    const layer = element("div", "layer", "", byId("board"));
+    const layer = element("div", puzzle.black ? "layer crossings" : "layer", "", byId("board"));
     layer.style.setProperty("--columns", width);
     layer.style.setProperty("--rows", height);
     for (let row = 0; row < height; row++) {
@@ -83,7 +88,20 @@ function stones() {
   return board;
 }
 
-function drawing(stone, cell) {
+// One crossing of a five-in-a-row board: its share of the grid, and the stone or the foul on it.
+function crossing(stone, cell) {
+  const [width, height] = puzzle.size;
+  const [column, row] = [cell % width, Math.floor(cell / width)];
+  const across = `M${column ? 0 : 20} 20H${column < width - 1 ? 40 : 20}`;
+  const down = `M20 ${row ? 0 : 20}V${row < height - 1 ? 40 : 20}`;
+  const star = puzzle.stars.includes(cell) ? '<circle class="star" cx="20" cy="20" r="4"/>' : "";
+  const grid = `<path class="grid" d="${across}${down}"/>${star}`;
+  if (!stone) return grid + (foulAt(cell) ? `<g class="foul">${OUTLINES.X}</g>` : "");
+  const number = stone.number ? `<text x="20" y="27.5">${stone.number}</text>` : "";
+  return `${grid}<g class="${sideName(stone.mark)}${stone.fresh ? " reply" : ""}"><circle cx="20" cy="20" r="17"/>${number}</g>`;
+}
+
+function square(stone, cell) {
   if (!stone) return puzzle.coordinates ? "" : `<text class="name" x="8" y="9">${cell}</text>`;
   const badge = `<rect x="6" y="6" width="28" height="28" rx="${stone.mark === "O" ? 14 : 3}"/><text x="20" y="25.5">${stone.number}</text>`;
   return `<g class="${stone.mark}${stone.fresh ? " reply" : ""}">${stone.number ? badge : OUTLINES[stone.mark]}</g>`;
@@ -93,17 +111,19 @@ function render() {
   const board = stones();
   const last = revealed ? undefined : lastTurn();
   const lit = !last ? [] : solved() ? last.next : [last.reply];
-  const stopped = revealed || solved() || failed();
+  const drawing = puzzle.black ? crossing : square;
   cells.forEach((button, cell) => {
     button.innerHTML = `<svg viewBox="0 0 40 40" aria-hidden="true">${drawing(board[cell], cell)}</svg>`;
-    button.setAttribute("aria-label", `${names[cell]}, ${board[cell] ? board[cell].mark : "empty"}`);
-    button.setAttribute("aria-disabled", Boolean(stopped || board[cell] || step().closed.includes(cell)));
+    const content = board[cell] ? sideName(board[cell].mark) : foulAt(cell) ? `forbidden to Black, ${foulAt(cell)}` : "empty";
+    button.setAttribute("aria-label", `${names[cell]}, ${content}`);
+    button.setAttribute("aria-disabled", Boolean(stopped() || board[cell] || step().closed.includes(cell)));
     button.classList.toggle("lit", lit.includes(cell));
     button.classList.toggle("hint", cell === hinted);
-    button.classList.toggle("wrong", Boolean(last && !last.right && cell === last.move));
+    button.classList.toggle("wrong", Boolean(last && !last.right && !NOT_WRONG.includes(last.verdict) && cell === last.move));
   });
   byId("message").textContent = message();
-  byId("message").className = !last || hinted !== null ? "" : last.right ? "good" : "bad";
+  byId("message").className = refused ? "bad" : !last || hinted !== null || NOT_WRONG.includes(last.verdict) ? "" : last.right ? "good" : "bad";
+  refused = null;
   byId("undo").disabled = !turns.length && !revealed;
   byId("hint").disabled = revealed || solved();
   byId("undo").classList.toggle("urged", !revealed && failed());
@@ -119,21 +139,27 @@ function render() {
 }
 
 function message() {
-  if (revealed) return `Solution: ${puzzle.line.map((cell) => names[cell]).join(" ")}.`;
+  if (refused) return refused;
+  if (revealed) return `Solution: ${puzzle.line.map((cell) => names[cell]).join(" ")}.${puzzle.remark} ${puzzle.origin.sequel}`;
   if (hinted !== null) return `Try ${names[hinted]}.`;
-  if (!turns.length) return "Your move.";
-  const { move, verdict, reply } = lastTurn();
+  if (!turns.length) return "Your move." + (Object.keys(step().fouls).length ? " A red cross marks a point that Black may not play." : "");
+  const { move, verdict, reply, block } = lastTurn();
   const left = puzzle.depth - turns.length;
-  const words = { move: names[move], reply: names[reply], left: left + 1, foe: puzzle.foe };
+  const words = { move: names[move], reply: names[reply], block, left: left + 1, foe: puzzle.foe, by: puzzle.by };
   const sentence = sentences[verdict].replace(/\{(\w+)\}/g, (_, name) => words[name]);
-  return sentence + (solved() ? "" : failed() ? " Undo, and try again." : ` Now win in ${left}.`);
+  const sequel = solved() || (turns.length === 1 && move === puzzle.origin.played) ? puzzle.origin.sequel : "";
+  return [sentence, sequel, solved() ? "" : failed() ? "Undo, and try again." : `Now win in ${left}.`].filter(Boolean).join(" ");
 }
 
 function play(cell) {
-  if (cells[cell].getAttribute("aria-disabled") === "true") return;
+  if (cells[cell].getAttribute("aria-disabled") === "true") {
+    refused = foulAt(cell) && `Black may not play ${names[cell]}: renju forbids the ${foulAt(cell)}.`;
+    if (refused) render();
+    return;
+  }
   const { right, wrong, usual } = step();
-  const [verdict, reply, next] = right[cell] || wrong[cell] || usual;
-  turns.push({ move: cell, verdict, reply, next, right: cell in right });
+  const [verdict, reply, next, block] = right[cell] || wrong[cell] || usual;
+  turns.push({ move: cell, verdict, reply, next, block, right: cell in right });
   hinted = null;
   if (solved()) memory.write(puzzle.id, "solved");
   render();
@@ -143,7 +169,7 @@ const actions = {
   hint() {
     if (revealed || solved()) return;
     if (failed()) turns.pop();
-    hinted = Number(Object.keys(step().right)[0]);
+    hinted = step().hint;
     render();
   },
   undo() {

@@ -1,0 +1,98 @@
+"""The play of one puzzle, worked out for a page that has no engine."""
+
+from collections import Counter, deque
+from typing import Any
+
+from ttt_logic.engines.prover import ProverEngine
+from ttt_logic.game.forcing import By
+from ttt_logic.game.grid import cells_of
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import PLAYERS
+from ttt_logic.puzzles.puzzle import Puzzle
+from ttt_logic.puzzles.referee import Answer, Referee
+from ttt_logic.solution.analyst import Task
+from ttt_logic.support.limits import MAX_BOOK_POSITIONS, MAX_LARGE_BOOK_POSITIONS
+from ttt_logic.support.policy import SETTLED_CELLS
+
+Step = dict[str, Any]
+_WORK_FOR_A_MOVE, _WORK_FOR_SIDE_LINES = 20_000_000, 200_000_000
+
+
+def steps_of(prover: ProverEngine, puzzle: Puzzle) -> list[Step]:
+    """Positions that right moves reach, each with an answer to every legal move. The first is the start.
+
+    `right` maps a move to its verdict, the reply, and the next step or the cells of the final line.
+    `wrong` maps a move to its verdict and refutation; `usual` is for the wrong moves that it leaves out.
+    `hint` is a right move, `closed` the free cells that cannot be played, and `fouls` says why, in renju.
+    """
+    return _Steps(prover, puzzle).all()
+
+
+def keys_in(step: Step, position: Position) -> list[int]:
+    """The moves that are known to meet the task, whether the page follows them or not."""
+    verdicts = {cell: step["wrong"].get(cell, step["usual"])[0] for cell in position.moves()}
+    return [cell for cell, verdict in verdicts.items() if cell in step["right"] or verdict == "aside"]
+
+
+class _Steps:
+    """The main line comes first, and then the other solutions, each to its end, while there is room."""
+
+    def __init__(self, prover: ProverEngine, puzzle: Puzzle) -> None:
+        self._judge, self._puzzle = prover.judge, puzzle
+        self._is_large = puzzle.position.game.cells > SETTLED_CELLS
+        self._referee = self._hasty = Referee(prover)
+        if self._is_large and puzzle.task.by is By.THREES:
+            self._hasty = Referee(prover, _WORK_FOR_A_MOVE)
+        self._answers: dict[Position, dict[int, Answer]] = {}
+        self._hints: dict[Position, int] = {}
+        self._side_lines = deque([(puzzle.position, puzzle.task)])
+
+    def all(self) -> list[Step]:
+        room = MAX_LARGE_BOOK_POSITIONS if self._is_large else MAX_BOOK_POSITIONS
+        end = self._judge.work + _WORK_FOR_SIDE_LINES
+        while (
+            self._side_lines and len(self._answers) < room and not (self._is_large and self._judge.work > end)
+        ):
+            self._follow(*self._side_lines.popleft())
+        numbers = {position: number for number, position in enumerate(self._answers)}
+        return [self._step(position, numbers) for position in numbers]
+
+    def _follow(self, position: Position, task: Task) -> None:
+        while position not in self._answers and not position.is_over:
+            self._hints[position] = hint = self._referee.analyst.solution(position, task)
+            answer = self._referee.answer(position, task, hint)
+            self._answers[position] = answers = self._hasty.answers(position, task) | {hint: answer}
+            task = task.less()
+            self._side_lines += (
+                (_after(position, cell, other), task) for cell, other in answers.items() if other.accepted
+            )
+            position = _after(position, hint, answer)
+
+    def _step(self, position: Position, numbers: dict[Position, int]) -> Step:
+        right, wrong = {}, {}
+        for cell, answer in self._answers[position].items():
+            if not answer.accepted:
+                wrong[cell] = answer
+            elif (then := _after(position, cell, answer)) in numbers:
+                right[cell] = [answer.verdict, answer.reply, numbers[then], *filter(None, [answer.block])]
+            elif then.is_over:
+                right[cell] = [answer.verdict, answer.reply, _line_cells(then)]
+            else:
+                wrong[cell] = Answer("aside")
+        usual = Counter(wrong.values()).most_common(1)[0][0] if wrong else Answer("fails")
+        return {
+            "right": right,
+            "wrong": {cell: [one.verdict, one.reply] for cell, one in wrong.items() if one != usual},
+            "usual": [usual.verdict, usual.reply],
+            "hint": self._hints[position],
+            "closed": cells_of(position.free ^ position.playable),
+            "fouls": position.fouls(),
+        }
+
+
+def _after(position: Position, cell: int, answer: Answer) -> Position:
+    return position.after(cell) if answer.reply is None else position.after(cell).after(answer.reply)
+
+
+def _line_cells(position: Position) -> list[int]:
+    return sorted({cell for mark in PLAYERS for line in position.lines(mark) for cell in cells_of(line)})
