@@ -216,7 +216,8 @@ def _as_arrays(rules: Rules, data: Data, wins: bool) -> Prepared:
     from ttt_logic.support.compiling import specialise
 
     state_type, functions, signatures = _compiled()
-    for name in ("set_up", "follow_win" if wins else "follow_no_win"):
+    # `is_foul` calls itself, which Numba's cache survives only if it has just the one signature.
+    for name in ("is_foul", "set_up", "follow_win" if wins else "follow_no_win"):
         specialise(functions[name], signatures[name])
     state = np.zeros(1, state_type)[0]
     for name, number in rules._asdict().items():
@@ -251,6 +252,7 @@ def _compiled() -> tuple[Any, dict[str, Any], dict[str, Any]]:
     )
     number, flag = kinds.int64, kinds.boolean
     signatures = {
+        "is_foul": flag(both[0], number),
         "follow_win": number(*both, number, flag),
         "follow_no_win": kinds.none(*both, number, flag, number),
         "set_up": kinds.none(*both, kinds.Bytes(kinds.uint8, 1, "C", readonly=True)),

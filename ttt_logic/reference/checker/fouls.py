@@ -1,4 +1,4 @@
-"""The fouls of renju, found by walking along the lines. Black is the side `state.restricted`.
+"""The fouls of renju, found by walking along each line. Black is the side `state.restricted`.
 
 `state.beside[way][cell]` is the next cell in each of the eight ways. Line n runs in the ways n and n + 4.
 """
