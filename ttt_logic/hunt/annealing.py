@@ -23,6 +23,7 @@ from ttt_logic.logic.core import CONTENTS
 from ttt_logic.prover.board import ATTACKER, COUNTS, DEFENDER, FREE, NO_CELL, helped, place, set_up, threat
 from ttt_logic.prover.bounds import UNKNOWN
 from ttt_logic.prover.cuts import sound_cuts
+from ttt_logic.prover.fouls import is_forbidden
 from ttt_logic.prover.native import BYTES, ENTRIES, INDEX, LISTS, Array, I
 from ttt_logic.prover.threats import _RECORD, ThreatKernel, chain
 from ttt_logic.support.clock import Clock
@@ -73,6 +74,8 @@ def _other_keys(board: Any, walk: Any, key: int, left: int) -> int:
             cell = I(lists[at])
             if not walk.seen[cell]:
                 walk.seen[cell] = True
+                if is_forbidden(state, I(ATTACKER), cell):
+                    continue
                 place(state, lists, lacks, cell, I(ATTACKER), I(1))
                 length = _within(board, left - 1, left < 0)
                 found += length > 0 or length == UNKNOWN
@@ -91,7 +94,7 @@ def _follow(board: Any, walk: Any, depth: int, moves: int, sole_keys: int, marks
     while depth and moves:
         if not attacking:
             cell = threat(state, lists, lacks, I(ATTACKER))
-            if cell < 0:
+            if cell < 0 or is_forbidden(state, I(DEFENDER), cell):
                 break
         elif _within(board, depth, attacking) > 0:
             cell = state.move
