@@ -101,8 +101,8 @@ class Deepener:
             bounds.fails = NEVER - 1 if depth >= most else depth
 
 
-class ThreatDeepener(Deepener):
-    """The threat kernel says how long its win is, and when no depth would do, so one search serves."""
+class ForcingDeepener(Deepener):
+    """The kernels for threats and threes say how long a win is, and when none is, so one search serves."""
 
     def within(
         self, mine: int, theirs: int, attacking: bool, moves: int, budget: int = NO_LIMIT

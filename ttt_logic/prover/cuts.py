@@ -7,6 +7,7 @@ from ttt_logic.game.rules import Game
 TABLE, SANE, REACH, POTENTIAL, DOMINATION, ZONES, NULL_MOVE, PURE_DEFENCE, IDLE_CELLS, SAFE_CELLS = (
     1 << bit for bit in range(10)
 )
+REPLAY, RELEVANCE = 1 << 10, 1 << 11
 RESTS_ON: dict[int, Callable[[Game], bool]] = {
     TABLE: lambda game: True,
     SANE: lambda game: game.completing_wins,
@@ -18,6 +19,8 @@ RESTS_ON: dict[int, Callable[[Game], bool]] = {
     PURE_DEFENCE: lambda game: game.passing_never_helps,
     IDLE_CELLS: lambda game: game.lines_are_permanent,
     SAFE_CELLS: lambda game: game.lines_are_permanent and not game.completing_wins,
+    REPLAY: lambda game: game.completing_wins,
+    RELEVANCE: lambda game: game.completing_wins,
 }
 
 

@@ -11,9 +11,9 @@ from ttt_logic.prover.bounds import (
     NO_LIMIT,
     Bounds,
     Deepener,
+    ForcingDeepener,
     Question,
     Searcher,
-    ThreatDeepener,
 )
 from ttt_logic.prover.cuts import sound_cuts
 from ttt_logic.support.clock import Clock
@@ -33,6 +33,10 @@ def kernel_for(game: Game, attacker: Player, by: By, cuts: int, clock: Clock) ->
         from ttt_logic.prover.threats import ThreatKernel
 
         return ThreatKernel(game, attacker, cuts, clock)
+    if by is By.THREES:
+        from ttt_logic.prover.threes import ThreesKernel
+
+        return ThreesKernel(game, attacker, cuts, clock)
     if game.passing_never_helps:
         from ttt_logic.prover.fragments import FragmentKernel
 
@@ -77,7 +81,7 @@ class Prover:
         if key not in self._deepeners:
             with self.clock.paused():
                 self._workers.append(kernel := kernel_for(game, *key, sound_cuts(game), self.clock))
-            kind = ThreatDeepener if by is By.THREATS else Deepener
+            kind = Deepener if by is By.ANY else ForcingDeepener
             self._deepeners[key] = kind(kernel, game.cells, int(game.completing_wins))
         return self._deepeners[key]
 
@@ -128,7 +132,7 @@ class Prover:
         budget: int = NO_LIMIT,
     ) -> bool | None:
         deepener, board = self.deepener(player, by), (mine, theirs, attacking)
-        if by is By.THREATS or not self.game.completing_wins:
+        if by is not By.ANY or not self.game.completing_wins:
             return deepener.within(*board, moves, budget)
         found = deepener.within(*board, moves, min(budget, FIRST_TRY))
         if found is not None or budget <= FIRST_TRY:
