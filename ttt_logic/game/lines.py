@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 
-from ttt_logic.game.grid import Grid, Point, mask_of
+from ttt_logic.game.grid import Grid, Point, cells_of, mask_of
 
 Lines = tuple[tuple[int, ...], ...]
 Goal = tuple[int, int]
 """The masks of the cells that a player must own, and of those that it must not."""
+Shapes = list[tuple[list[int], int]]
+"""For each shape of goal, how far its cells lie from its first, and the mask of the cells where it starts."""
 _LONGEST_IMPLIED_RUN = 5
+_GOALS_TO_A_SHAPE = 8
 
 
 def implied_run(grid: Grid) -> int | None:
@@ -51,6 +54,17 @@ def exact_runs(grid: Grid, length: int) -> tuple[Goal, ...]:
 
 def plain_goals(lines: Lines) -> tuple[Goal, ...]:
     return tuple((mask_of(line), 0) for line in lines)
+
+
+def few_shapes(goals: tuple[Goal, ...]) -> Shapes | None:
+    """The cells to own, by their shapes. `None` if too few goals share one for that to save time."""
+    starts: dict[int, int] = {}
+    for own, _ in goals:
+        first = own & -own
+        starts[own // first] = starts.get(own // first, 0) | first
+    if len(starts) * _GOALS_TO_A_SHAPE > len(goals):
+        return None
+    return [(cells_of(shape), cells) for shape, cells in starts.items()]
 
 
 def run_length(grid: Grid, lines: Lines) -> int | None:

@@ -68,7 +68,11 @@ class Position:
     def layers(self) -> list[list[str]]:
         """The rows of each layer, as text."""
         grid = self.game.grid
-        marks = "".join(self[cell] or "." for cell in range(grid.cells))
+        board = ["."] * grid.cells
+        for mark in ("X", "O"):
+            for cell in cells_of(self.stones(mark)):
+                board[cell] = mark
+        marks = "".join(board)
         rows = [marks[start : start + grid.width] for start in range(0, grid.cells, grid.width)]
         return [rows[start : start + grid.height] for start in range(0, len(rows), grid.height)]
 
@@ -82,6 +86,8 @@ class Position:
     def lines(self, mark: Player) -> list[int]:
         """The masks of the complete lines of this mark."""
         stones = self.stones(mark)
+        if not self.game.may_hold_line(mark, stones):
+            return []
         return [own for own, avoid in self.game.goals[mark] if own & stones == own and not avoid & stones]
 
     def threats(self, mark: Player) -> list[int]:

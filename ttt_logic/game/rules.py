@@ -9,7 +9,17 @@ from typing import Any, Literal
 
 from ttt_logic.game.fouls import FIVE
 from ttt_logic.game.grid import Grid, cells_of
-from ttt_logic.game.lines import Goal, Lines, exact_runs, implied_run, plain_goals, run_length, shape_of
+from ttt_logic.game.lines import (
+    Goal,
+    Lines,
+    Shapes,
+    exact_runs,
+    few_shapes,
+    implied_run,
+    plain_goals,
+    run_length,
+    shape_of,
+)
 from ttt_logic.support.errors import InputError, LimitError
 from ttt_logic.support.limits import MAX_CELLS, MAX_SETS
 
@@ -132,6 +142,17 @@ class Game:
         """What the player writes on the board."""
         return "X" if self.notakto else player
 
+    def may_hold_line(self, mark: Player, stones: int) -> bool:
+        """A quick test: if it fails, these stones complete no goal. It tries all places of a shape at once."""
+        if (shapes := self._goal_shapes[mark]) is None:
+            return True
+        for offsets, starts in shapes:
+            for offset in offsets:
+                starts &= stones >> offset
+            if starts:
+                return True
+        return False
+
     def lines_of(self, mark: Player) -> Lines:
         return self.lines if self.second_lines is None or mark == self.first else self.second_lines
 
@@ -204,6 +225,10 @@ class Game:
     def shape(self) -> str | None:
         """The drawing of the polyomino, if the lines are its placements and no runs."""
         return None if self.run else shape_of(self.grid, self.lines)
+
+    @cached_property
+    def _goal_shapes(self) -> dict[Player, Shapes | None]:
+        return {mark: few_shapes(goals) for mark, goals in self.goals.items()}
 
     @cached_property
     def _rules(self) -> tuple[object, ...]:
