@@ -168,7 +168,7 @@ def test_a_bad_psq_move_ends_only_its_game(read, move, cause):
     assert [row.game_number for row in rows[2:]] == [2, 2, 2]
 
 
-@pytest.mark.parametrize("text", [PSQ, "(;GM[4]SZ[15];B[hh])"])
+@pytest.mark.parametrize("text", [PSQ.replace("Freestyle", "Cup"), "(;GM[4]SZ[15];B[hh])"])
 def test_a_given_game_must_have_the_size_of_the_file(read, text):
     assert read("game", text, "9x9k5") == [
         BadRow(1, "game 1: the file's board is 15x15, but the game is 9x9k5: pass --game 15x15k5")

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from ttt_logic.formats.files.entries import BadRow, Entry
+from ttt_logic.formats.files.entries import BadRow, Entry, Found
+from ttt_logic.formats.files.move_lines import MoveLines
+from ttt_logic.formats.files.recorded_games import plain
 from ttt_logic.formats.files.stream import Line, is_content
 from ttt_logic.formats.forms.foreign_moves import could_be_coordinates
 from ttt_logic.formats.forms.records import MAX_RECORD_LENGTH, decode_record, game_of, position_text
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game
+from ttt_logic.game.rules import PLAYERS, Game
 from ttt_logic.support.errors import InputError, quoted
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*+")
@@ -21,7 +24,11 @@ _COMMENT = re.compile(r"\s#")
 
 
 def parse_line(line: str, game: Game) -> Position:
-    return parse_position(_COMMENT.split(line, maxsplit=1)[0], game)
+    return parse_position(without_comment(line), game)
+
+
+def without_comment(line: str) -> str:
+    return _COMMENT.split(line, maxsplit=1)[0]
 
 
 def lists_pairs(sample: list[Line], game: Game) -> bool:
@@ -37,11 +44,16 @@ def lists_pairs(sample: list[Line], game: Game) -> bool:
     )
 
 
-def read_positions(lines: Iterable[Line], game: Game) -> Iterator[Entry | BadRow]:
+def read_positions(lines: Iterable[Line], game: Game, games: MoveLines | None = None) -> Iterator[Found]:
+    """With `games`, a list of moves is read as a game, and not as its last position."""
     for number, line in lines:
         if line.lstrip().startswith("{"):
             yield from _records_in(number, line, game)
-        elif is_content(line):
+        elif not is_content(line):
+            continue
+        elif games and (positions := games.read(number, without_comment(line), game)):
+            yield from positions
+        else:
             try:
                 yield Entry(parse_line(line, game), number)
             except InputError as error:
@@ -52,6 +64,17 @@ def read_records(lines: Iterable[Line], game: Game) -> Iterator[Entry | BadRow]:
     """Only records count here: a scrap of a broken one, such as `4,`, would pass for a move list."""
     for number, text in _joined(line for line in lines if is_content(line[1])):
         yield from _records_in(number, text, game)
+
+
+def record_entry(position: Position, line: int, record: dict[str, Any]) -> Entry:
+    """A hit from a game keeps its players and the move that was played."""
+    cell, given = record.get("played"), record.get("players")
+    played = (
+        cell if type(cell) is int and cell in range(position.game.cells) and position.is_legal(cell) else None
+    )
+    names = given if isinstance(given, dict) else {}
+    players = {side: plain(names[side]) for side in PLAYERS if isinstance(names.get(side), str)}
+    return Entry(position, line, record=record, played=played, players=players or None)
 
 
 def _joined(lines: Iterable[Line]) -> Iterator[Line]:
@@ -96,6 +119,6 @@ def _records_in(number: int, text: str, game: Game) -> Iterator[Entry | BadRow]:
             return
         try:
             written = position_text(record)
-            yield Entry(parse_position(written, game_of(record, game, None)), number, record=record)
+            yield record_entry(parse_position(written, game_of(record, game, None)), number, record)
         except InputError as error:
             yield BadRow(number, str(error))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ttt_logic.formats.files.stream import as_windows_text, has_undecoded_bytes
 
-LONGEST_VALUE = 40
+LONGEST_VALUE = 120
 
 # Files that name these charsets hold the characters of their supersets too.
 _SUPERSETS = {

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ttt_logic.formats.files.csv_layout import Layout, cell_mark, without_padding
 from ttt_logic.formats.files.csv_rows import Row
-from ttt_logic.formats.files.entries import BadRow, Entry
+from ttt_logic.formats.files.entries import BadRow, Entry, Found
+from ttt_logic.formats.files.move_lines import MoveLines
 from ttt_logic.formats.forms.boards import position_of_marks
 from ttt_logic.formats.forms.marks import STONES
 from ttt_logic.formats.positions import parse_position
@@ -13,7 +14,10 @@ from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.errors import InputError, quoted
 
 
-def read_table(rows: Iterable[Row], layout: Layout, game: Game) -> Iterator[Entry | BadRow]:
+def read_table(
+    rows: Iterable[Row], layout: Layout, game: Game, games: MoveLines | None = None
+) -> Iterator[Found]:
+    """With `games`, a list of moves is read as a game, and not as its last position."""
     header_line, names = layout.header or (0, None)
     blanks_may_be_empty = bool(layout.cells) and not layout.spells_blanks
     for number, fields in rows:
@@ -25,17 +29,25 @@ def read_table(rows: Iterable[Row], layout: Layout, game: Game) -> Iterator[Entr
                 yield BadRow(number, "this could be an empty row or the empty board: write . for its blanks")
             continue
         try:
-            yield Entry(_read_row(fields, layout, game), number)
+            yield from _read_row(number, fields, layout, game, games)
         except InputError as error:
             yield BadRow(number, str(error))
 
 
-def _read_row(fields: list[str], layout: Layout, game: Game) -> Position:
+def _read_row(
+    number: int, fields: list[str], layout: Layout, game: Game, games: MoveLines | None
+) -> Iterable[Found]:
     if not fields:
         raise InputError("the row is too long to be read as CSV")
     fields = [",".join(fields)] if layout.width == 1 else _fitted(fields, layout)
-    turn = _turn(fields, layout)
-    return _of_cells(fields, layout, game, turn) if layout.cells else _of_text(fields, layout, game, turn)
+    if games and not layout.cells:
+        headings = [name.strip().lower() for name in layout.header[1]] if layout.header else []
+        named = dict(zip(headings, fields, strict=False))
+        black, white = named.get("black", ""), named.get("white", "")
+        if positions := games.read(number, fields[layout.position], game, black, white):
+            return positions
+    read = _of_cells if layout.cells else _of_text
+    return [Entry(read(fields, layout, game, _turn(fields, layout)), number)]
 
 
 def _fitted(fields: list[str], layout: Layout) -> list[str]:

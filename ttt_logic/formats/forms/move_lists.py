@@ -34,6 +34,10 @@ def is_move_list(text: str, game: Game) -> bool:
 
 
 def read_move_list(text: str, game: Game) -> Position:
+    return play_moves(move_names(text, game), game)
+
+
+def move_names(text: str, game: Game) -> list[str]:
     written, text = text, _ARROW.sub(" ", text)
     tokens = [token for word in re.findall(r"[^\s,;]+", text) for token in _split(word)]
     moves = _without_move_numbers(tokens)
@@ -41,9 +45,9 @@ def read_move_list(text: str, game: Game) -> Position:
         _refuse_numbered_lines(text)
     refuse_foreign_moves(written, game)
     if len(moves) == 1 and moves[0].isdigit() and game.cells <= MOST_CELLS_FOR_DIGITS:
-        return play_moves(moves[0], game)
+        return list(moves[0])
     _refuse_ambiguous_numbers(moves, game)
-    return play_moves(moves, game)
+    return moves
 
 
 def play_moves(names: Iterable[str], game: Game) -> Position:
