@@ -3,41 +3,28 @@ from typing import Any
 import click
 
 import ttt_logic
-from ttt_logic.cli.exits import EXIT_BAD_INPUT, EXIT_REFUTED, EXIT_UNKNOWN, worst
+from ttt_logic.cli.hits import output_option, show_hits
 from ttt_logic.cli.options import argument_text, solving_options, ttt
-from ttt_logic.cli.reports import plural, show_result
-from ttt_logic.cli.terminal import note, progress, show, show_json
 
 
-@ttt.command("filter", short_help="Keep the positions of a file that match.")
+@ttt.command("filter", short_help="Keep the positions of files that match.")
 @click.argument("condition")
-@click.argument("file")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@output_option
+@click.option("--each-move", is_flag=True, help="Read a line of moves as a game, and judge it move by move.")
 @click.option(
     "--each", type=float, metavar="SECONDS", help="Leave a position unknown after this long, and go on."
 )
 @solving_options
-def filter_positions(condition: str, file: str, as_json: bool, **options: Any) -> int:
-    """Print the positions of FILE where CONDITION holds.
+def filter_positions(condition: str, files: tuple[str, ...], as_json: bool, **options: Any) -> int:
+    """Print the positions of each FILE where CONDITION holds.
 
-    FILE holds result records, a position a line, CSV, or gomoku games in .psq or SGF; - is standard input.
+    FILE holds result records, a position a line, CSV, or games as .psq, .rec, SGF, .rif or PlayOK's text; - is
+    standard input. In a game, the cell `played` is the move that was made next.
 
     \b
     Example:
       ttt filter 'keys = 2' queries/finds/4x4.jsonl --json
     """
-    found, codes = 0, set()
-    with progress(lambda: f"{found:,} found"):
-        for item in ttt_logic.filter_positions(argument_text(condition), file, **options):
-            if isinstance(item, ttt_logic.Skipped):
-                label = "Unknown" if item.unknown else "Error"
-                show(f"{label}: {file}, line {item.line}: {item.message}", err=True)
-                codes.add(EXIT_UNKNOWN if item.unknown else EXIT_BAD_INPUT)
-                continue
-            found += 1
-            if as_json:
-                show_json(item.record())
-            else:
-                place = ", ".join(f"{name} {value}" for name, value in (item.source or {}).items())
-                show_result(item, f"{place}:")
-    note(f"Found {plural(found, 'position')}.")
-    return worst(codes) or (0 if found else EXIT_REFUTED)
+    hits = ttt_logic.filter_positions(argument_text(condition), *files, **options)
+    return show_hits(hits, "position", as_json)

@@ -71,6 +71,7 @@ def _spec_in(file: str) -> str:
 def _protect_inputs(values: dict[str, Any]) -> None:
     """No output may replace a file that an argument is read from, as `@FILE` or through standard input."""
     texts = [value for name, value in values.items() if isinstance(value, str) and name not in _NEVER_READ]
+    texts += [file for file in values.get("files", ()) if file == "-"]
     for output in filter(None, map(values.get, _OUTPUTS)):
         for text in texts:
             if text.startswith("@"):

@@ -7,13 +7,15 @@ from ttt_logic.support.clock import Clock
 from ttt_logic.support.policy import LONG_QUERY
 
 
-def parse_in_time(text: str, lowering: Lowering, clock: Clock) -> tree.Condition:
+def parse_in_time(text: str, lowering: Lowering, clock: Clock, over_records: bool = False) -> tree.Condition:
     """A long query is lowered here too, on a thread that is left behind if time runs out."""
     if len(text) < LONG_QUERY:
-        return parse_condition(text, lowering.game)
+        return parse_condition(text, lowering.game, over_records=over_records)
 
     def parse_and_lower() -> tree.Condition:
-        lowering.lower(condition := parse_condition(text, lowering.game))
+        condition = parse_condition(text, lowering.game, over_records=over_records)
+        if not condition.open_names:
+            lowering.lower(condition)
         return condition
 
     return clock.abandoning(parse_and_lower)

@@ -36,10 +36,10 @@ class Finisher:
     def finish(self, position: Position, condition: tree.Condition) -> Find:
         return self.confirmed(self.solved(position, condition), condition)
 
-    def solved(self, position: Position, condition: tree.Condition) -> Result:
-        """The result, with its solution if the condition fixes a depth, and with nothing checked yet."""
+    def solved(self, position: Position, condition: tree.Condition, task: Task | None = None) -> Result:
+        """The result, with its solution if the condition or `task` fixes a depth, and nothing checked yet."""
         result = Result(position, self.query, self._engine, unchecked=(show(condition, position.game),))
-        task = fixed_task(condition, position)
+        task = task or fixed_task(condition, position)
         # Where the win is not there, an engine has erred, and the confirmation is about to say so.
         if task is None or self._analyst.fastest(position, task.winner, task.by, task.depth) != task:
             return result
@@ -56,6 +56,8 @@ class Finisher:
 
     def confirmed(self, result: Result, condition: tree.Condition) -> Find:
         claims = [condition]
+        if result.winner and not fixed_task(condition, result.position):
+            claims.append(tree.Wins(result.winner, result.depth, True, result.by))
         if result.keys:
             claims += key_claims(result.position.game, result.keys, result.by)
         found = self.confirmer.position(result.position, claims, self.wants_proof)
@@ -71,3 +73,9 @@ def fixed_task(condition: tree.Condition, position: Position) -> Task | None:
         if goal.required and len(depths) == 1:
             return Task(goal.player, depths[0], goal.by)
     return None
+
+
+def required_win(condition: tree.Condition, position: Position) -> Task | None:
+    """The win that the condition asks for, at the greatest depth that it allows."""
+    goals = goals_of(condition, position.turn, (position.game.cells + 1) // 2)
+    return next((Task(goal.player, goal.depths[-1], goal.by) for goal in goals if goal.required), None)

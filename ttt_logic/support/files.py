@@ -147,7 +147,7 @@ def make_folder(folder: Path) -> None:
 
 
 def write_text(path: StrPath, text: str) -> None:
-    with _replacing(path) as file:
+    with replacing(path) as file:
         file.write(text.encode())
 
 
@@ -155,7 +155,7 @@ def write_packed(path: StrPath, pieces: Iterable[str]) -> None:
     """Write the text, gzipped if the name ends in `.gz`."""
     import gzip
 
-    with _replacing(path) as file:
+    with replacing(path) as file:
         # With no name and no time in it, the same text gives the same file.
         packed = str(path).lower().endswith(".gz")
         with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) if packed else nullcontext(file) as target:
@@ -164,7 +164,7 @@ def write_packed(path: StrPath, pieces: Iterable[str]) -> None:
 
 
 @contextmanager
-def _replacing(path: StrPath) -> Iterator[BinaryIO]:
+def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """Replace the file in one step, so that a crash leaves either the old text or the new."""
     require_writable(path)
     try:

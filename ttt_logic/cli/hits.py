@@ -1,0 +1,63 @@
+"""What `filter` and `review` print."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+import click
+
+import ttt_logic
+from ttt_logic.cli.exits import EXIT_BAD_INPUT, EXIT_REFUTED, EXIT_UNKNOWN, worst
+from ttt_logic.cli.reports import plural, show_result
+from ttt_logic.cli.terminal import note, progress, show, show_json
+from ttt_logic.support.errors import OutOfTime
+
+output_option = click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Write the results here afresh. FILE.sgf gets the games, with the wins as variations.",
+)
+
+
+def show_hits(
+    items: Generator["ttt_logic.Result | ttt_logic.Skipped", None, None], noun: str, as_json: bool
+) -> int:
+    """Print each as it comes, and give the exit code."""
+    found, codes = 0, set()
+    try:
+        with closing(items), progress(lambda: f"{found:,} found"):
+            for item in items:
+                if isinstance(item, ttt_logic.Skipped):
+                    place = f"{item.file}, line {item.line}: " * bool(item.line)
+                    show(f"{'Unknown' if item.unknown else 'Error'}: {place}{item.message}", err=True)
+                    codes.add(EXIT_UNKNOWN if item.unknown else EXIT_BAD_INPUT)
+                    continue
+                found += 1
+                if as_json:
+                    show_json(item.record())
+                else:
+                    _show_hit(item)
+    except (OutOfTime, KeyboardInterrupt):
+        note(f"Found {plural(found, noun)}; there may be more.")
+        raise
+    note(f"Found {plural(found, noun)}{'; there may be more' * (EXIT_UNKNOWN in codes)}.")
+    return worst(codes) or (0 if found else EXIT_REFUTED)
+
+
+def _show_hit(hit: "ttt_logic.Result") -> None:
+    from ttt_logic.game.notation import cell_name, player_name
+    from ttt_logic.game.rules import other
+
+    game, names, source = hit.position.game, hit.players or {}, hit.source or {}
+    if hit.players or hit.played is not None:
+        sides = [side for side in (game.first, other(game.first)) if side in names]
+        players = " against ".join(f"{names[side]} ({player_name(game, side)})" for side in sides)
+        sentences = [f"{players}, {game}." if players else f"{game}."]
+        if hit.played is not None:
+            move = f"Move {hit.move_number}: " * bool(hit.move_number)
+            threw = ", which threw the win away" * bool(hit.thrown_away)
+            mover = player_name(game, hit.position.turn)
+            sentences.append(f"{move}{mover} played {cell_name(game, hit.played)}{threw}.")
+        show((" ".join(sentences), "bold"))
+    labels = {"file": "", "move": "after move "}
+    show_result(hit, ", ".join(f"{labels.get(name, f'{name} ')}{at}" for name, at in source.items()) + ":")

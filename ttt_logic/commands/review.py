@@ -1,0 +1,122 @@
+"""`review`: in each game, the moves that let a win go."""
+
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ttt_logic.engines.choose import Engines
+from ttt_logic.engines.prover import BoundedProver
+from ttt_logic.finding.results import Result
+from ttt_logic.finding.screening import Screen, screened
+from ttt_logic.finding.sources import Positions, Skipped, batches_of
+from ttt_logic.formats.collection import Entry
+from ttt_logic.game.forcing import By
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import Game, Player, other
+from ttt_logic.query import tree
+from ttt_logic.query.rewrite import conjoin
+from ttt_logic.query.words import KINDS_OF_WIN
+from ttt_logic.solution.analyst import Analyst
+from ttt_logic.support.arguments import typed
+from ttt_logic.support.clock import Clock
+from ttt_logic.support.errors import InputError, OutOfTime, quoted
+from ttt_logic.support.files import StrPath
+from ttt_logic.support.policy import SETTLED_CELLS, SMALL_CELLS
+
+_WORK_FOR_THROWN_AWAY = 200_000  # for each way to show it: about two milliseconds
+
+
+@typed
+def review(
+    path: Positions,
+    *more: Positions,
+    by: str = "threats",
+    game: str | Game | None = None,
+    first: str | None = None,
+    output: StrPath | None = None,
+    each: float | None = 10.0,
+    engine: str = "auto",
+    solver: str | None = None,
+    timeout: float | None = None,
+    check: bool = True,
+) -> Generator[Result | Skipped, None, None]:
+    """Where a player had a win `by` threats or threes, and after its move has neither that nor a line.
+
+    `path` is a file of games, or an iterable of files or of games as lines of moves. `each` is the most seconds
+    to spend on one move. `output` is replaced when the iterator ends or is closed: by the results, or if its
+    name ends in `.sgf` by the games, with the missed wins as variations.
+
+    >>> (miss,) = review(["0 1 4 8 2 6 3 7"])
+    >>> miss.move_number, miss.played, miss.keys, miss.thrown_away
+    (5, 2, (3, 6), True)
+    """
+    if (kind := KINDS_OF_WIN.get(by.lower())) is None:
+        raise InputError(f"a review is by threats or by threes, not by {quoted(by)}")
+    clock = Clock(timeout)
+    batches = batches_of([path, *more], game, first, output, needing_moves="a review")
+
+    def screen_for(rules: Game) -> Screen:
+        return _Review(Engines(rules, clock, engine, solver), kind, check)
+
+    yield from screened(batches, screen_for, clock, each, output)
+
+
+class _Review(Screen):
+    """`_open` holds, for each player, the last win that it missed, for as long as it goes on having one."""
+
+    def __init__(self, engines: Engines, by: By, check: bool) -> None:
+        kept = f"line(opponent) or opponent wins{by.suffix}"
+        super().__init__(engines, f"mover wins{by.suffix} and not after(played, {kept})", check)
+        self._by, self._analyst = by, Analyst(self.engine)
+        self._open: dict[Player, Result] = {}
+
+    def begin(self, entries: Sequence[Entry]) -> None:
+        super().begin(entries)
+        self._open.clear()
+
+    def judge(self, entry: Entry) -> Result | None:
+        position, mover, played = entry.position, entry.position.turn, entry.played
+        if played is None or entry.in_variation or self._keeps_win(position, played):
+            return None
+        if not self.holds(tree.Wins(mover, None, False, self._by), entry):
+            # Having to block a threat only puts a win off.
+            if mover in self._open and not position.threats(other(mover)):
+                del self._open[mover]
+            return None
+        earlier = self._open.get(mover)
+        if earlier and any(self._keeps_win(position, key) for key in earlier.keys or ()):
+            return None
+        query = self.query_for(entry)
+        assert query
+        task = self._analyst.fastest(position, mover, self._by)
+        result = self._open[mover] = self.finisher.solved(position, query, task)
+        if earlier and _winning_cells(earlier) & _winning_cells(result):
+            return None
+        if loss := self._loss(position, played):
+            result, query = replace(result, thrown_away=True), conjoin(query, loss)
+        return self.finisher.confirmed(result, query).result
+
+    def _keeps_win(self, position: Position, cell: int) -> bool:
+        if position[cell] or (position.turn == position.game.restricted and position.foul(cell)):
+            return False
+        after, mover = position.after(cell), position.turn
+        return bool(after.lines(mover)) or self.engine.holds(tree.Wins(mover, None, False, self._by), after)
+
+    def _loss(self, position: Position, played: int) -> tree.Condition | None:
+        """A claim that leaves the mover no win at all after this move, if a little work proves one."""
+        mover, after = position.turn, position.after(played)
+        claims: list[tree.Condition] = [tree.Wins(other(mover), None, False, By.THREATS)]
+        if position.game.cells <= SETTLED_CELLS or position.free.bit_count() <= SMALL_CELLS:
+            claims.append(tree.Not(tree.Wins(mover, None, False, By.ANY)))
+        else:
+            claims.append(tree.Wins(other(mover), None, False, By.THREES))
+        for claim in claims:
+            with suppress(OutOfTime):
+                if BoundedProver(self.engines.prover, _WORK_FOR_THROWN_AWAY).holds(claim, after):
+                    return tree.After(played, claim)
+        return None
+
+
+def _winning_cells(result: Result) -> set[int]:
+    """The keys, and the winner's moves in the main line."""
+    return {*(result.keys or ()), *(result.line or ())[::2]}
