@@ -138,7 +138,7 @@ def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
     goals, symmetries = _goals(game, fact.player), list(map(_integers, certificate.symmetries))
     for symmetry in symmetries:
         clock.check()
-        _require_symmetry(symmetry, game.cells, goals)
+        _require_symmetry(tuple(symmetry), game, fact.player)
     lacks = [own.bit_count() for own, _ in chain(*goals)]
     rules = Rules(
         cells=game.cells,
@@ -174,10 +174,11 @@ def _goals(game: Game, player: Player) -> tuple[tuple[Goal, ...], tuple[Goal, ..
     return game.goals[game.mark_of(player)], () if game.shares_stones else game.goals[other(player)]
 
 
-def _require_symmetry(symmetry: Sequence[int], cells: int, goals: Sequence[Sequence[Goal]]) -> None:
-    if sorted(symmetry) != list(range(cells)):
+@lru_cache(maxsize=64)
+def _require_symmetry(symmetry: tuple[int, ...], game: Game, player: Player) -> None:
+    if sorted(symmetry) != list(range(game.cells)):
         raise Invalid("a symmetry is no permutation of the cells")
-    for side in goals:
+    for side in _goals(game, player):
         images = {tuple(mask_of(symmetry[cell] for cell in cells_of(mask)) for mask in goal) for goal in side}
         if images != set(side):
             raise Invalid("a symmetry does not map the goals onto themselves")

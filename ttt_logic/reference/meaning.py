@@ -226,6 +226,10 @@ class Meaning(Enumerator):
             depth = self.depth(position, position.turn, by) if cells else None
         except GaveUp:
             return [_unknown] * len(cells)
+        if depth and by is By.THREATS:
+            # A key completes a line or, where none can be completed, makes a threat. No other needs a fact.
+            near = self._near_lines(*self._sides(position), position.turn, min(depth, 2))
+            cells = [cell for cell in cells if near >> cell & 1]
         return [partial(self._wins_with, position, cell, depth, by) for cell in cells if depth]
 
     def _moves_that_win(self, position: Position, depth: int, by: By) -> list[int]:
