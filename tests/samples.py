@@ -157,3 +157,20 @@ def games(draw):
     seconds = [] if "exact" in goal else [listed.map("+second={}".format)]
     sides = draw(st.one_of(st.sampled_from(["", "+maker", "+misere"]), *seconds))
     return parse_game(f"{width}x{height}{goal}{sides}", draw(st.sampled_from("OX")))
+
+
+FORBIDDEN_BLOCK = "g8 g9 i8 f10 h7 e11 h6 a1 c13 a3 i7"
+"""In renju White wins with d12, since Black's block at h8 would be a double three."""
+MISSED_WIN = {
+    "format": 1,
+    "game": "15x15k5+renju",
+    "position": "f7 a1 h7 a3 g6 o1 g8 o3 l12 a15 m12 c15 k12 e1",
+    "winner": "O",
+    "depth": 2,
+    "by_threats": True,
+    "played": 46,
+    "move_number": 15,
+    "players": {"O": "Player <A>", "X": "Player B"},
+    "thrown_away": True,
+}
+"""A record as `review` writes them. Black has an open three, may not play g7, and played b12."""

@@ -1,9 +1,11 @@
+import json
 import os
 import shutil
 
 import pytest
+from samples import FORBIDDEN_BLOCK, MISSED_WIN
 
-from ttt_logic import book
+from ttt_logic import book, parse_position
 
 TITLE = '<script>&"'
 
@@ -71,3 +73,31 @@ def test_it_prints_diagrams_and_then_solutions(page):
     assert not page.is_visible("#player")
     assert page.locator("figure:visible").count() == 4
     assert page.pdf().count(b"/Type /Page\n") == 2
+
+
+def test_renju_from_a_game(page, tmp_path):
+    book([json.dumps(MISSED_WIN), parse_position(FORBIDDEN_BLOCK, "renju")], tmp_path / "set.html")
+    page.reload()
+
+    def tap_point(name):
+        page.tap(f'[aria-label^="{name},"]', force=True)
+        return page.inner_text("#message")
+
+    assert page.inner_text("#origin") == "Player <A> (Black) against Player B (White), move 15."
+    assert "b12" not in page.inner_text("#player")
+    assert page.locator('[aria-label="g7, forbidden to Black, double three"] .foul').count() == 1
+    assert page.locator("#board .Black").count() == page.locator("#board .White").count() == 7
+    assert tap_point("g7") == "Black may not play g7: renju forbids the double three."
+    assert page.is_disabled("#undo")
+    assert "In the game, Black played b12" in tap_point("b12")
+    page.tap("#undo")
+    assert "j12 is right. White answers" in tap_point("j12")
+    page.tap("#hint")
+    page.tap(".hint")
+    assert "Solved! In the game, Black played b12" in page.inner_text("#message")
+    page.tap("#next")
+    assert "Black is forbidden to block at h8 (double three)" in tap_point("d12")
+    assert "Solved" in tap_point("h8")
+    page.tap("#solution")
+    assert "Renju forbids Black the block at h8" in page.inner_text("#message")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375

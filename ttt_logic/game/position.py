@@ -46,7 +46,7 @@ class Position:
             moves.append((cell, self.game.mark_of(end.turn)))
             end = end.play(cell)
         lit = {cell for mark in PLAYERS for cells in end.lines(mark) for cell in cells_of(cells)}
-        fouls = {cell: foul for cell, foul in self.fouls().items() if cell not in line}
+        fouls = {cell: foul for cell, foul in self.fouls().items() if end.foul(cell) == foul}
         fouls |= self.forbidden_blocks(line)
         return canvas(self.game, self.o, self.x).draw(moves, lit, fouls, f"{self} in {self.game}", caption)
 

@@ -70,10 +70,7 @@ def rules_of(game: Game) -> str:
             "Both sides write X. A board with three in a row is dead, and whoever kills the last board loses."
         )
     if not game.has_no_fouls:
-        return (
-            "Renju: Black wins with exactly 5 in a row, and White with 5 or more. Unless it wins, "
-            "Black may not make six or more in a row, two fours at once, or two open threes at once."
-        )
+        return "Renju: 5 in a row wins. Black may not make an overline, a double four or a double three."
     first, second, is_exact = game.first, other(game.first), not game.lines_are_permanent
     if game.run:
         goal = f"{'exactly ' * is_exact}{game.run} in a row"

@@ -1,7 +1,9 @@
 """The answer to a player's move: the longest defence if it meets the task, and a refutation if not."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from ttt_logic.engines.prover import BoundedProver, ProverEngine
 from ttt_logic.game.forcing import By
@@ -65,7 +67,7 @@ class Referee:
         if has_threats and (wins := after.threats(after.turn)):
             return Answer("loses", wins[0])
         blocks = after.threats(task.winner) if has_threats else []
-        replies = (reply for reply in blocks + self._likely(position) if after.is_legal(reply))
+        replies = filter(after.is_legal, chain(blocks, self._likely(position)))
         if task.by is not By.ANY and not blocks:
             if task.by is By.THREATS:
                 return Answer("no_threat", next(replies))
@@ -124,11 +126,11 @@ class Referee:
             return Answer("loses", self._bounded.solution(after, lost))
         return Answer("draws", self._bounded.refutation(after, Task(task.winner, after.game.cells)))
 
-    def _likely(self, position: Position) -> list[int]:
+    def _likely(self, position: Position) -> Iterator[int]:
         """The replies, ranked once for all the moves from a position, which saves most of the time.
 
         The fouls come last, since a move may lift one.
         """
         if not self._ranked or self._ranked[0] != position:
             self._ranked = position, likely_moves(position.passed()) + list(position.fouls())
-        return self._ranked[1]
+        yield from self._ranked[1]

@@ -13,6 +13,8 @@ from ttt_logic.game.rules import Player, other
 from ttt_logic.query import tree
 from ttt_logic.query.rewrite import value_range
 
+_FEW_CELLS = 8
+
 
 @dataclass(frozen=True)
 class Task:
@@ -53,9 +55,7 @@ class Analyst:
 
     def solutions(self, position: Position, task: Task) -> list[int]:
         """The moves that meet the task. If it is the fastest win, they are the keys."""
-        moves = (
-            cells_of(position.playable & _candidates(position, task)) if position.turn == task.winner else []
-        )
+        moves = _moves_among(position, _candidates(position, task)) if position.turn == task.winner else []
         return [cell for cell in moves if self.met(position.after(cell), task.less())]
 
     def solution(self, position: Position, task: Task) -> int:
@@ -149,4 +149,12 @@ def likely_moves(position: Position, among: int = -1) -> list[int]:
         urgency = 1e6 * (1 in own) + 1e3 * (1 in foes)
         return urgency + sum(4.0**-lacking for lacking in own) + 2 * sum(4.0**-lacking for lacking in foes)
 
-    return sorted(cells_of(position.playable & among), key=interest, reverse=game.completing_wins)
+    return sorted(_moves_among(position, among), key=interest, reverse=game.completing_wins)
+
+
+def _moves_among(position: Position, cells: int) -> list[int]:
+    """Finding every foul is slow, and needless if only a few cells are wanted."""
+    cells &= position.free
+    if cells.bit_count() <= _FEW_CELLS:
+        return list(filter(position.is_legal, cells_of(cells)))
+    return cells_of(position.playable & cells)
