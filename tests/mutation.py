@@ -3,8 +3,17 @@
 import ast
 import copy
 import inspect
+import re
 import sys
 import types
+
+
+def source_of(module):
+    """A package that lists its `MODULES` becomes one module, so that a change reaches all who use it."""
+    if not hasattr(module, "MODULES"):
+        return inspect.getsource(module)
+    own_imports = rf"from {re.escape(module.__name__)}\S* import (\([^)]*\)|.*)"
+    return re.sub(own_imports, "", "\n".join(map(inspect.getsource, module.MODULES)))
 
 
 def mutants(module, is_rejection):
@@ -12,7 +21,7 @@ def mutants(module, is_rejection):
 
     Gives the text of each rule, and a function that loads the module without it.
     """
-    source = ast.parse(inspect.getsource(module))
+    source = ast.parse(source_of(module))
     for number, node in enumerate(ast.walk(source)):
         if isinstance(node, ast.If) and is_rejection(ast.unparse(node.body[0])):
             for side, test in enumerate(_sides(node)):
@@ -39,7 +48,7 @@ def altered(module, old, new):
     """A function that loads the module with one piece of its text, which must occur once, replaced."""
 
     def load():
-        source = inspect.getsource(module)
+        source = source_of(module)
         assert source.count(old) == 1, old
         return _run(module, source.replace(old, new))
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from samples import games
+from samples import crowded_renju, games
 
 from ttt_logic import Game, Position, parse_game
 from ttt_logic.formats.certificates import (
@@ -24,10 +24,12 @@ from ttt_logic.formats.certificates import (
     PASS,
     REST,
     SEE,
+    THREATS,
     Certificate,
     Fact,
 )
 from ttt_logic.game.forcing import By
+from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import other
 from ttt_logic.prover.certificates import certificates
 from ttt_logic.prover.position import Prover
@@ -38,7 +40,10 @@ from ttt_logic.support.clock import Clock
 
 GAMES = int(os.environ.get("FORGING_GAMES", "30"))
 BOUNDS = (0, 1, 2, 2, 3, 3, 4, None, None, None)
-searching = settings(max_examples=GAMES, phases=[Phase.generate])  # a seed does not shrink
+
+
+def searching(examples):
+    return settings(max_examples=examples, phases=[Phase.generate])  # a seed does not shrink
 
 
 @st.composite
@@ -51,6 +56,10 @@ def tiny_games(draw):
 
 
 every_game = games() | tiny_games() | st.sampled_from(["notakto", "notakto:2"]).map(parse_game)
+renju = st.sampled_from(["6x6k5+renju", "7x7+renju", "9x5+renju"]).map(parse_game)
+either_kind = pytest.mark.parametrize(
+    ("kind", "examples"), [(every_game, GAMES), (renju, GAMES // 4)], ids=["no fouls", "renju"]
+)
 
 
 class Inline(Clock):
@@ -66,7 +75,7 @@ class Forger:
         self.enumerator = Enumerator(game, pruned=False)
         self.symmetries = [list(range(game.cells)), list(range(game.cells))[::-1]]
         if not self.verdict(
-            Certificate((self.fact(False, False, "O", 0),), [END], self.symmetries), "symmetry"
+            Certificate((self.fact(False, By.ANY, "O", 0),), [END], self.symmetries), "symmetry"
         ):
             self.symmetries.pop()
 
@@ -91,9 +100,18 @@ class Forger:
         self.counts["accepted" if accepted else "true, rejected" if true else "false, rejected"] += 1
         return accepted
 
+    def by(self):
+        return (
+            self.rng.choice([By.ANY, By.ANY, By.THREES, By.THREES, By.THREATS])
+            if self.game.completing_wins
+            else By.ANY
+        )
+
     def fact(self, wins, by, player, free):
         """With about so many legal moves, and no line unless the game goes on."""
         rng, game = self.rng, self.game
+        if game.renju:
+            return Fact(crowded_renju(game, free, rng), player, rng.choice(BOUNDS), by, wins)
         position = Position(game, 0, 0, rng.choice("OX"))
         for cell in rng.sample(range(game.cells), game.cells):
             fuller = position.with_cell(cell, game.mark_of(rng.choice("OX")))
@@ -112,16 +130,20 @@ class Forger:
         rng, facts, steps = self.rng, list(certificate.facts), list(map(int, certificate.steps))
         for _ in range(rng.choice([0, 0, 1, 1, 2])):
             at, source = rng.randrange(len(steps) + 1), rng.randrange(len(steps) + 1)
-            new = [[], [rng.randrange(PAIRS, self.game.cells)], steps[source : source + 3]]
+            new = [[], [rng.randrange(THREATS, self.game.cells)], steps[source : source + 3]]
             steps[at : at + rng.choice([0, 1, 1, 2, 3])] = rng.choice(new)
         for _ in range(rng.choice([1, 1, 2])):
             at = rng.randrange(len(facts))
             facts[at] = self.near(facts[at])
         if rng.random() < 0.1:
-            facts = [replace(fact, by=By.from_flags(fact.by is By.ANY)) for fact in facts]
+            by = rng.choice(list(By))
+            facts = [replace(fact, by=by) for fact in facts]
         return replace(certificate, facts=tuple(facts), steps=steps)
 
-    # Steps that follow the grammar, on cells that are free.
+    # Steps that follow the grammar, on cells that are free, though they may be forbidden.
+
+    def moves(self, position):
+        return cells_of(position.free) if self.game.renju else position.moves()
 
     def some(self, free, most):
         return self.rng.sample(sorted(free), self.rng.randint(0, min(most, len(free))))
@@ -134,38 +156,65 @@ class Forger:
         return [cell] + ([] if after.is_over and after.winner else then(after))
 
     def attack(self, position, player):
-        if not (moves := position.moves()):
+        if not (moves := self.moves(position)):
             return []
         winning = position.threats(player) if self.game.completing_wins else []
         return self.move(
             position, self.rng.choice(winning or moves), player, lambda at: self.defence(at, player)
         )
 
+    def chain(self, position, player):
+        """Mostly threats and their blocks."""
+        if not (moves := self.moves(position)):
+            return []
+        forcing = [
+            cell for cell in moves if position.with_cell(cell, self.game.mark_of(player)).threats(player)
+        ]
+
+        def blocked(after):
+            blocks = after.threats(player)
+            if len(blocks) != 1 or self.rng.random() < 0.3:
+                return [END]
+            return [*self.move(after, blocks[0], other(player), lambda at: self.chain(at, player)), END]
+
+        return self.move(
+            position, self.rng.choice(position.threats(player) or forcing or moves), player, blocked
+        )
+
     def defence(self, position, player):
         steps, kind = [KEEP] * (self.rng.random() < 0.4), self.rng.random()
         if kind < 0.15:
             return steps + self.see()
-        for cell in self.some(position.moves(), self.rng.choice([0, 1, 2, 3])):
+        listed = self.some(self.moves(position), self.rng.choice([0, 1, 2, 3]))
+        if self.rng.random() < 0.4:
+            chain = self.chain(position, player)
+            steps += [THREATS, *chain]
+            listed = self.rng.choice([listed, sorted({*listed, *position.threats(player), *chain} - {END})])
+        for cell in listed:
             steps += self.move(position, cell, other(player), lambda at: self.attack(at, player))
-        return steps + ([REST, *self.attack(position, player)] if kind < 0.4 else [END])
+        return steps + (
+            [REST, *self.attack(position, player)] if kind < 0.4 and not self.game.renju else [END]
+        )
 
     def reply(self, position, player, closed):
-        moves, kind = set(position.moves()) - closed, self.rng.random()
+        moves, kind = set(self.moves(position)) - closed, self.rng.random()
         if kind < 0.1 or not moves:
             return [END]
         if kind < 0.2:
             return [PASS, *self.tries(position, player, closed)]
+        if kind < (0.5 if self.is_by_threes else 0.23):
+            return [THREATS, *self.tries(position, player, closed)]
         cell = self.rng.choice(sorted(moves & set(position.threats(player)) or moves))
         return self.move(position, cell, other(player), lambda at: self.tries(at, player, closed))
 
     def given(self, position, player, closed):
-        cells = self.some(set(position.moves()) - closed, 3)
+        cells = self.some(set(self.moves(position)) - closed, 3)
         for cell in cells:
             position = position.with_cell(cell, self.game.mark_of(player))
         return [*cells, END], position
 
     def tries(self, position, player, closed):
-        rng, free = self.rng, set(position.moves()) - closed
+        rng, free = self.rng, set(self.moves(position)) - closed
         steps = [KEEP] * (rng.random() < 0.4)
         kind = rng.choice(
             [SEE, SEE, BLOCK, GIVE, PAIRS] + [END] * (8 if self.game.passing_never_helps else 30)
@@ -189,26 +238,27 @@ class Forger:
         return [*steps, END]
 
     def steps(self, fact):
-        attacking = fact.position.turn == fact.player
+        attacking, self.is_by_threes = fact.position.turn == fact.player, fact.by is By.THREES
         if fact.wins:
             return (self.attack if attacking else self.defence)(fact.position, fact.player)
         return (self.tries if attacking else self.reply)(fact.position, fact.player, set())
 
 
 @pytest.fixture
-def counts():
+def counts(examples):
     yield (counts := Counter())
     print(dict(counts))
-    assert min(counts["accepted"], counts["false, rejected"]) > 10 * GAMES
+    assert min(counts["accepted"], counts["false, rejected"]) > 10 * examples
 
 
-def test_altered_proofs(counts):
-    @searching
-    @given(game=every_game, seed=st.integers(0, 2**32))
+@either_kind
+def test_altered_proofs(kind, examples, counts):
+    @searching(examples)
+    @given(game=kind, seed=st.integers(0, 2**32))
     def search(game, seed):
         forger, prover = Forger(game, seed, counts), Prover(game, Clock())
         for _ in range(8):
-            by = By.from_flags(game.completing_wins and forger.rng.random() < 0.3)
+            by = forger.by()
             fact = forger.fact(True, by, forger.rng.choice("OX"), forger.rng.randint(3, 8))
             stated = []
             for one in (fact, forger.near(fact)):
@@ -224,19 +274,20 @@ def test_altered_proofs(counts):
     search()
 
 
-def test_proofs_drawn_from_the_grammar(counts):
+@either_kind
+def test_proofs_drawn_from_the_grammar(kind, examples, counts):
     """Facts that pass stay in the certificate, so that later ones have positions to refer to."""
 
-    @searching
-    @given(game=every_game, seed=st.integers(0, 2**32))
+    @searching(examples)
+    @given(game=kind, seed=st.integers(0, 2**32))
     def search(game, seed):
         rng = (forger := Forger(game, seed, counts)).rng
         for wins in (True, False) * 4:
-            kind = wins, game.completing_wins and rng.random() < 0.3, rng.choice("OX")
+            shared = wins, forger.by(), rng.choice("OX")
             facts, steps = (), []
             for _ in range(40):
                 is_near = facts and rng.random() < 0.6
-                fact = forger.near(rng.choice(facts)) if is_near else forger.fact(*kind, rng.randint(2, 6))
+                fact = forger.near(rng.choice(facts)) if is_near else forger.fact(*shared, rng.randint(2, 6))
                 more = forger.steps(fact)
                 longer = Certificate((*facts, fact), steps + more, forger.symmetries)
                 if forger.accepts(longer) and KEEP in more and len(facts) < 3:

@@ -1,12 +1,12 @@
 """Each rule and side condition of the checker has a proof of a false fact that only it rejects."""
 
-import inspect
 import threading
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
-from mutation import altered, mutants
+from mutation import altered, mutants, source_of
 
 from ttt_logic import Game, OutOfTime, Position, parse_game
 from ttt_logic.formats import certificates as codes
@@ -46,6 +46,26 @@ ONE_CELL, TWO_CELLS, LAST_LOSES = ("0", ""), ("0 1", ""), ("0", MISERE)
 RACE, SLOWED = ("01 02", "34"), "...X. O: not O wins within 2 = KEEP END"
 """X's threat at 4 comes before O's fork."""
 
+
+def any_of(size, cells):
+    """So many cells are a goal, whichever they are."""
+    return " ".join("".join(map(str, goal)) for goal in combinations(range(cells), size)), ""
+
+
+def in_any_order(free, defences):
+    """Every move of the defender is listed, and the attacker takes the first cell that is left."""
+    steps = []
+    for cell in free if defences else ():
+        move, *left = (other for other in free if other != cell)
+        steps += [f"{cell} {move} {in_any_order(left, defences - 1)}"]
+    return " ".join([*steps, "END"])
+
+
+TRIPLES = any_of(3, 6)
+"""O wins whoever starts, but its first move makes no threat."""
+OVERLINE = "OOO.OO/...X../...X../...X../"
+"""With one more row, a board of 6x5 on which O may not block X's column."""
+
 # In each, the last fact is false.
 FORGERIES = {
     # The rules.
@@ -63,7 +83,9 @@ FORGERIES = {
     "threats in misère": proof(LAST_LOSES, ". X: not O wins by threats = END"),
     # Depth.
     "a fork in one move": proof(FORK, "... O: O wins within 1 = 0 END"),
-    "the listed replies take no time": proof(TWO_CELLS, ".. X: O wins within 0 = 0 1 1 0 END"),
+    "the listed replies take no time": proof(
+        TWO_FORKS, "...... X: O wins within 1 = 0 3 END 1 3 END 2 3 END 3 0 END 4 0 END 5 0 END END"
+    ),
     "the unlisted replies take no time": proof(
         ("0 12 13 45 46", ""),
         "....... X: O wins within 1 = 1 0 2 0 3 0 4 0 5 0 6 0 REST 1 END",
@@ -76,6 +98,7 @@ FORGERIES = {
     # THREAT.
     "no threat": proof(("01", ""), ".. X: O wins = END"),
     "one threat": proof(("01", ""), "O.. X: O wins = END"),
+    "a threat and a half": proof(("01 23", ""), "O... X: O wins = END"),
     "two threats on one cell": proof(FORK, ".OO X: O wins = END"),
     "two threats in misère": proof(("0 1", MISERE), "... X: O wins = END"),
     "the defender wins first": proof(("0 1", "2"), "... X: O wins = END"),
@@ -153,7 +176,49 @@ FORGERIES = {
     "a fork at the edge of reach": proof(FORK, "... O: not O wins within 2 = END"),
     "the only block": proof(("12 13 45 46", "0"), "....... O: not O wins = END"),
     "a spare cell in misère": proof(("01", MISERE), "X.. O: not O wins = 1 2 END END"),
+    # The fouls.
+    "a double four": proof("9x1+renju", "O.O.O.O.. O: O wins = 3 END"),
+    "a double four after a pass": proof(
+        "9x2k5+renju",
+        "O.O.O.O../..OOO.... X: O wins within 2 = THREATS 3 END 1 14 END 3 14 END 5 14 END END",
+    ),
+    "a forbidden block": proof("6x5+renju", f"{OVERLINE}...X.. O: not X wins within 1 = 3 END"),
+    "a potential that counts on a foul": proof("6x5+renju", f"{OVERLINE}...... X: not X wins within 2 = END"),
+    "only a foul is left": proof("6x5+renju", "OOO.OO/XXOXOX/OOXXXO/XXOXOX/OOXXXO O: X wins = END"),
+    # A pass in a win.
+    "a pass gives the only cell": proof(ONE_CELL, ".. X: O wins = THREATS 0 END"),
+    "a quiet move after a pass": proof(("12 13", ""), "....X X: O wins = THREATS 0 END 0 1 END END"),
+    "a block after a pass": proof(("01 23 24", ""), "..... X: O wins = THREATS 0 END 0 2 END 1 2 END END"),
+    "the win after a pass takes no time": proof(
+        ("01 023 024 56 57", ""),
+        "........ X: O wins within 2 = THREATS 0 1 2 END END 0 5 END 1 5 END 2 5 END 3 5 END 4 5 END END",
+    ),
+    "a pass after a hidden stone": proof(
+        ("02 12 03 04", ""), "..... X: O wins = 2 0 END 1 0 END REST 2 THREATS 0 0 1 END"
+    ),
+    "a pass wins in misère": proof(("01 03", MISERE), ".O.. X: O wins = THREATS 0 0 2 END END"),
+    # By threes.
+    "a quiet win by threes": proof(TRIPLES, f"...... X: O wins by threes = {in_any_order(range(6), 2)}"),
+    "a pass refutes any win": proof(TRIPLES, "...... X: not O wins = THREATS END"),
+    "a three is left out": proof(TRIPLES, "...... O: not O wins by threes = END"),
+    "a block that keeps a three": proof(
+        ("01 02 34 35", "6"), "....... O: not O wins by threes within 3 = END"
+    ),
+    "a move short of a three is left out": proof(any_of(4, 7), "....... O: not O wins = END"),
+    "threats for threes": proof(
+        TRIPLES,
+        "...... X: not O wins by threes = THREATS KEEP END",
+        "...... O: not O wins by threes = SEE 0 0",
+    ),
+    "threats ever after": proof(
+        TRIPLES, "...... X: not O wins by threes = THREATS END", "...... O: not O wins by threes = END"
+    ),
     # Facts of two kinds.
+    "White's double four for Black": proof(
+        "5x5+renju",
+        "XXX../...X./...X./...X./..... X: X wins within 2 = 3 END",
+        "OOO../...O./...O./...O./..... O: O wins within 2 = 3 END",
+    ),
     "two games": joined(proof(("0", "0"), ". O: O wins = 0"), proof(LAST_LOSES, ". O: O wins = 0")),
     "the other side's goals": proof(ONE_CELL, ". O: O wins = 0", ". X: X wins = 0"),
     "a win, and one by threats": proof(
@@ -196,11 +261,11 @@ CONDITIONS = [
     ("REST, ALL, BLOCK", "REST, BLOCK", "all moves at once in misère"),
     ("REST, ALL, BLOCK", "REST, BLOCK", "the same after a first move"),
     ("REST, ALL, BLOCK", "REST, BLOCK", "all moves at once make an overline"),
-    ("ALL, BLOCK, GIVE", "ALL, GIVE", "blocking in misère"),
+    ("REST, ALL, BLOCK, GIVE", "REST, ALL, GIVE", "blocking in misère"),
     ("BLOCK, GIVE, PAIRS)", "BLOCK, PAIRS)", "a gift in misère"),
     ("GIVE, PAIRS)", "GIVE)", "pairs in misère"),
     ("== 1 and state.completing_wins", "== 1", "two threats in misère"),
-    ("data.lacks[goal] == 1", "data.lacks[goal] <= 2", "no threat"),
+    ("data.lacks[goal] == 1", "data.lacks[goal] <= 2", "a threat and a half"),
     ("state.stone[cell] == FREE and cell != found", "cell != found", "one threat"),
     (" and cell != found", "", "two threats on one cell"),
     (" and not may_be_hidden(state, cell)", "", "a hidden stone on the threat"),
@@ -209,15 +274,19 @@ CONDITIONS = [
     ("<= 1 + state.rests", "<= 1", "a hidden stone forks"),
     ("<= 1 + helpers", "<= 1", "a hidden stone forks"),
     ("else 1 + follow_win", "else follow_win", "a fork in one move"),
-    ("max(depth, state.completing_wins)", "depth", "a fork in one move"),
-    ("DEFENDER, step)\n        depth =", "DEFENDER, step)\n        _ =", "the listed replies take no time"),
+    ("int(state.completing_wins)", "0", "a fork in one move"),
+    (
+        "DEFENDER, step)\n        depth = max(depth, follow_win",
+        "DEFENDER, step)\n        _ = max(depth, follow_win",
+        "the listed replies take no time",
+    ),
     ("+= 1\n        depth =", "+= 1\n        _ =", "the unlisted replies take no time"),
     ("return int(depth)", "return 0", "a kept win takes no time"),
     ("left - (left != FOREVER)", "left - 2", "the attacker runs out of moves"),
     ("if left > 0", "if left > 1", "its last move is left out"),
-    ("state.by_threats and threat(", "threat(", "the defender does not move"),
+    ("state.by == BY_THREATS and threat(", "threat(", "the defender does not move"),
     (" and threat(state, data, ATTACKER) == NO_CELL", "", "nor does it block"),
-    ("state.by_threats and state.nearest", "state.nearest", "a quiet move is left out"),
+    ("state.by == BY_THREATS and state.nearest", "state.nearest", "a quiet move is left out"),
     ("state.nearest[cell] > 2", "state.nearest[cell] > 1", "a fork is no threat"),
     ("high[cell] == low[cell] == FREE", "high[cell] == FREE", "a win with a stone less"),
     ("high[cell] == low[cell] == FREE", "low[cell] == FREE", "a win with a threat blocked"),
@@ -232,20 +301,49 @@ CONDITIONS = [
     ("= data.lacks[goal] <= left", "= data.lacks[goal] < left", "half a pair"),
     ("holds_cell(data, effect >> 1, partner)", "True", "half a pair"),
     ("state.completing_wins and potential", "potential", "a potential in misère"),
-    ("< ONE", "<= ONE", "a potential of exactly 1"),
+    ("< harmless", "<= harmless", "a potential of exactly 1"),
     ("if lacks <= left and", "if lacks < left and", "a fork at the edge of reach"),
     ("if lacks < left else", "if lacks < left - 1 else", "a potential without the last goal in reach"),
-    ("state.passing_never_helps and is_dominated", "is_dominated", "a spare cell in misère"),
+    ("is_monotone(state) and is_dominated", "is_dominated", "a spare cell in misère"),
     ("state.listed[level][better] != 0", "True", "a potential of exactly 1"),
     ("> left - (goal >= state.attackers)", "> left - 1", "a fork at the edge of reach"),
     ("> left - (goal >= state.attackers)", "> left or goal >= state.attackers", "the only block"),
+    ("state.is_same and not state.blocking", "state.is_same", "blocking by a kept threat"),
+    ("state.is_same = same", "state.is_same = True", "a win with a stone less"),
+    ("play_fairly(state, data, ATTACKER, step)", "play(state, data, ATTACKER, step)", "a double four"),
+    (
+        "play_fairly(state, data, ATTACKER, move)",
+        "play(state, data, ATTACKER, move)",
+        "a double four after a pass",
+    ),
+    ("play_fairly(state, data, DEFENDER,", "play(state, data, DEFENDER,", "a forbidden block"),
+    ("1 if state.restricted == DEFENDER else ONE", "ONE", "a potential that counts on a foul"),
+    ("if is_legal(state, side, cell)", "if is_open(state, cell)", "only a foul is left"),
+    ("            replay(state, data, chain, cell)", "            pass", "a pass gives the only cell"),
+    ("state.zone[move] = 1", "pass", "a pass gives the only cell"),
+    ("is_answered = made == MANY", "is_answered = True", "a block after a pass"),
+    ("depth = follow_pass", "_ = follow_pass", "the win after a pass takes no time"),
+    ("depth = max(depth, follow_chain", "_ = max(depth, follow_chain", "the win after a pass takes no time"),
+    ("return 1 + depth", "return depth", "the win after a pass takes no time"),
+    ("state.nearest[cell] > 3", "state.nearest[cell] > 2", "a three is left out"),
+    (" and not has_three", "", "a block that keeps a three"),
+    ("min(2, left - 1)", "min(1, left - 1)", "a block that keeps a three"),
+    ("min(2, left - 1)", "min(2, left - 2)", "a block that keeps a three"),
+    ("state.by == BY_THREES and state.nearest", "state.nearest", "a move short of a three is left out"),
+    ("data.kept_by[state.kept] = state.by", "pass", "threats for threes"),
+    ("state.by = BY_THREES", "pass", "threats ever after"),
 ]
 FACTS_CONDITIONS = [
     ("in cells_of(avoid)", "in ()", "an overline"),
-    ("for side in goals:", "for side in goals[:1]:", "the defender's goal moves"),
-    ("for side in goals:", "for side in goals[1:]:", "the attacker's goal moves"),
+    ("in _goals(game, player):", "in _goals(game, player)[:1]:", "the defender's goal moves"),
+    ("in _goals(game, player):", "in _goals(game, player)[1:]:", "the attacker's goal moves"),
     ("return fact.position.game, ", "return ", "two games"),
     (" _goals(fact.position.game, fact.player),", "", "the other side's goals"),
+    (
+        "_goals(fact.position.game, fact.player), _restricted(fact)",
+        "set(fact.position.game.goals[fact.player])",
+        "White's double four for Black",
+    ),
     ("fact.by, fact.wins", "fact.wins", "a win, and one by threats"),
     ("fact.by, fact.wins", "fact.by", "a defence as a win"),
 ]
@@ -311,9 +409,17 @@ def test_with_a_weaker_condition_a_false_proof_gets_through(module, old, new, na
     assert result((FORGERIES | MALFORMED)[name]) == ("accepted" if name in FORGERIES else "crashed")
 
 
+@pytest.mark.parametrize("steps", ["PASS END", "0 GIVE 1 END END", "0 BLOCK END"])
+def test_by_threes_a_stone_is_taken_to_be_harmless_only_after_the_pass(steps):
+    fact = "...... X: not O wins by threes within 1"
+    assert outcome(proof(TRIPLES, f"{fact} = {steps}")) == "rejected"
+    assert outcome(proof(TRIPLES, f"{fact} = THREATS {steps.partition(' ')[2]}")) == "accepted"
+
+
 def test_every_rejection_is_mutated():
     """Two are no `if`: one adds the place to a message, and the other has the next test."""
-    assert len(RULES) + 2 == sum(inspect.getsource(one).count("raise Invalid(") for one in (checker, facts))
+    tests = {rule.partition(":")[0] for rule in RULES}
+    assert len(tests) + 2 == sum(source_of(one).count("raise Invalid(") for one in (checker, facts))
 
 
 @pytest.mark.parametrize("compiled", [False, True])
