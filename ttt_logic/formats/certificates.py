@@ -3,7 +3,8 @@
 Steps are whole numbers: cells, and the negative codes below. For a win they are
 
     attack  = CELL [defence]                 no defence follows a move that ends the game
-    defence = KEEP defence | SEE KEPT SYMMETRY | [THREATS attack] (CELL attack)* (END | REST attack)
+    defence = KEEP defence | SEE KEPT SYMMETRY | [THREATS chain] (CELL attack)* (END | REST attack)
+    chain   = CELL [(CELL chain)* END]
 
 and for the lack of a win
 
@@ -12,7 +13,7 @@ and for the lack of a win
             | PAIRS (CELL CELL)* END tries | (CELL [reply] | ALL CELL* END reply)* END
 
 After `THREATS` the defender passes, and what follows is about wins by threats. In a win, `END` then has that
-attack followed again after each move that is not listed, so it holds only cells and `END`s.
+chain followed again after each move that is not listed.
 
 `KEPT` counts the `KEEP`s from 0, in the order in which their nodes end. `SYMMETRY` is a place in
 `symmetries`, each of which sends a cell of the position at hand to its cell in the kept one.
@@ -51,7 +52,7 @@ class Certificate:
     """The steps of each fact in turn: a list, or a NumPy array of 32-bit integers.
 
     Later facts may refer to positions that earlier ones kept. So all have the same `wins` and `by`,
-    and their players have the same goals.
+    and their players have the same goals and fouls.
     """
 
     facts: tuple[Fact, ...]
