@@ -39,7 +39,7 @@ def test_every_fact_of_every_kind_of_game(game, data):
         st.lists(positions(game).filter(lambda one: not one.is_over), min_size=2, max_size=2)
     ):
         for player in "OX":
-            for by in [By.ANY, By.THREATS][: 1 + game.completing_wins]:
+            for by in By if game.completing_wins else [By.ANY]:
                 for within in (0, 1, 2, 3, None):
                     facts.append(fact := settled(prover, position, player, within, by))
                     assert fact.wins == enumerator.wins(position, player, within, by)
@@ -64,7 +64,7 @@ def test_every_fact_of_every_kind_of_game(game, data):
 def test_larger_boards(spec, stones, depths, steps):
     game = parse_game(spec)
     prover = Prover(game, Clock())
-    kinds = [(within, False) for within in depths] + [(6, True)] * game.completing_wins
+    kinds = [(within, By.ANY) for within in depths] + [(6, By.THREATS), (4, By.THREES)] * game.completing_wins
     facts = [
         settled(prover, one, player, *kind)
         for one in open_positions(spec, stones, 6)

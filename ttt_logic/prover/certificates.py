@@ -17,18 +17,28 @@ from ttt_logic.support.limits import MAX_DEFENCE_BYTES
 
 def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Certificate]:
     """Each fact is in one certificate. Together they have at most `limit` steps, or it is a `LimitError`."""
-    groups: defaultdict[tuple[Player, By, bool, bool], list[Fact]] = defaultdict(list)
+    groups: defaultdict[tuple[Player, By, bool, bool, By | None], list[Fact]] = defaultdict(list)
+    vcts: defaultdict[tuple[Player, By], list[Fact]] = defaultdict(list)
     for fact in facts:
-        groups[prover.role(fact.player), fact.by, fact.wins, _has_no_depth(prover, fact)].append(fact)
-    written: list[Certificate] = []
-    for (role, by, wins, depthless), group in groups.items():
+        if _has_vct(prover, fact):
+            vcts[prover.role(fact.player), fact.by].append(fact)
+            continue
+        depthless = _has_no_depth(prover, fact)
+        tree = None if depthless else _tree_kind(prover, fact)
+        groups[prover.role(fact.player), fact.by, fact.wins, depthless, tree].append(fact)
+    written = [
+        prover.vct(role).certificate(group, Steps(limit, prover.clock)) for (role, _), group in vcts.items()
+    ]
+    for (role, by, wins, depthless, tree), group in groups.items():
         steps = Steps(limit, prover.clock)
         if depthless:
             written.append(prover.attack(role).certificate(group))
-        elif not prover.game.passing_never_helps:
-            from ttt_logic.prover.full_tree import FullTree
+        elif tree is not None:
+            with prover.clock.paused():
+                from ttt_logic.prover.tree.writer import TreeWriter
 
-            written.append(FullTree(prover.game, prover.deepener(role, by), steps).certificate(group))
+            writer = TreeWriter(prover.game, role, tree, prover.deepener(role, tree).kernel, prover.clock)
+            written.append(writer.certificate(group, limit))
         elif wins:
             kernels = [prover.deepener(role, kind) for kind in dict.fromkeys([By.THREATS, by])]
             written.append(Strategy(prover.game, role, kernels, steps).certificate(group))
@@ -39,10 +49,23 @@ def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Cert
     return written
 
 
+def _has_vct(prover: Prover, fact: Fact) -> bool:
+    moves = NEVER if fact.within is None else fact.within
+    return fact.wins and fact.by is not By.THREATS and prover.has_vct(fact.player, fact.board, moves)
+
+
 def _has_no_depth(prover: Prover, fact: Fact) -> bool:
     """Whether it is a win that proof-number search found."""
     depth = prover.depthless_win(fact.player, *fact.board) if fact.wins and fact.by is By.ANY else None
     return depth is not None and (fact.within is None or depth <= fact.within)
+
+
+def _tree_kind(prover: Prover, fact: Fact) -> By | None:
+    """The kind of win as which the fact is written out move by move, unless a writer with passes takes it."""
+    kind = fact.by
+    if fact.wins and kind is By.ANY:
+        kind = prover.forcing_kind(fact.player, fact.board, NEVER if fact.within is None else fact.within)
+    return kind if kind is By.THREES or not prover.game.passing_never_helps else None
 
 
 def _no_wins(prover: Prover, role: Player, facts: list[Fact]) -> Certificate:

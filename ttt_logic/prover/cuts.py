@@ -12,7 +12,7 @@ RESTS_ON: dict[int, Callable[[Game], bool]] = {
     TABLE: lambda game: True,
     SANE: lambda game: game.completing_wins,
     REACH: lambda game: game.completing_wins,
-    POTENTIAL: lambda game: game.stones_never_hurt,
+    POTENTIAL: lambda game: game.completing_wins,  # and not against a defender with fouls
     DOMINATION: lambda game: game.stones_never_hurt,
     ZONES: lambda game: game.passing_never_helps,
     NULL_MOVE: lambda game: game.passing_never_helps,

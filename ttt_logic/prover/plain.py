@@ -1,4 +1,4 @@
-"""The kernel that takes any game. It tries every legal move, but for what two cuts rule out.
+"""The kernel that takes any game. It tries every legal move, but for what three cuts rule out.
 
 It serves the games that the fast kernels' properties exclude, and the tests hold those kernels to it.
 """
@@ -25,7 +25,7 @@ from ttt_logic.prover.board import (
     threat,
 )
 from ttt_logic.prover.bounds import FAILS, UNKNOWN, WINS
-from ttt_logic.prover.cuts import REACH, SANE, TABLE
+from ttt_logic.prover.cuts import POTENTIAL, REACH, SANE, TABLE
 from ttt_logic.prover.fouls import can_move, is_forbidden
 from ttt_logic.prover.native import (
     BYTES,
@@ -41,6 +41,7 @@ from ttt_logic.prover.native import (
     recall,
     remember,
 )
+from ttt_logic.prover.potential import ONE, gain, weight
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.compiling import compiled
 from ttt_logic.support.limits import MAX_CELLS
@@ -55,6 +56,7 @@ _STATE = np.dtype(
         ("open_boards", "i8"),
         ("closed", "u1", (MAX_CELLS,)),  # for each board
         ("score", "i8", (MAX_CELLS,)),
+        ("gain", "i8", (MAX_CELLS,)),  # what a stone of the attacker's adds to its potential
         ("nearest", "i8", (MAX_CELLS,)),  # what the attacker's nearest goal through a cell lacks
         ("order", "i2", (PLIES, MAX_CELLS)),
     ],
@@ -67,15 +69,20 @@ _RECORD = numba.from_dtype(_STATE)
 def _list_moves(state: Any, lists: Array, lacks: Array, ply: int, left: int, attacking: bool) -> int:
     """Put the open cells in `order`, likeliest first. -1 if the attacker has no goal within reach."""
     score, nearest, order, least = state.score, state.nearest, state.order[ply], SPOILT
+    weighs = attacking and state.cuts & POTENTIAL != 0 and state.restricted != DEFENDER
+    lacking = ONE if weighs else 0
     for cell in range(state.cells):
-        score[cell], nearest[cell] = 0, SPOILT
+        score[cell], nearest[cell], state.gain[cell] = 0, SPOILT, 0
     for goal in range(state.goals):
         if lacks[goal] <= left + 1:
             own = goal < state.attackers
             least = min(least, lacks[goal]) if own else least
+            gained = gain(I(lacks[goal]), left - 1) if own and weighs else 0
+            lacking -= weight(I(lacks[goal]), left - 1) if own else 0
             for at in range(lists[goal], lists[goal + 1]):
                 score[lists[at]] += (2 + own) << max(0, 24 - 2 * lacks[goal])
                 nearest[lists[at]] = min(nearest[lists[at]], lacks[goal] if own else SPOILT)
+                state.gain[lists[at]] += gained
     if state.cuts & REACH and least > left:
         return -1
     # With no move to spare, the attacker must play on a goal that is within reach.
@@ -88,6 +95,7 @@ def _list_moves(state: Any, lists: Array, lacks: Array, ply: int, left: int, att
             state.stone[cell] == FREE
             and not state.closed[cell // state.board_size]
             and nearest[cell] <= reach
+            and state.gain[cell] >= lacking
         ):
             at, count = count, count + 1
             while at and sign * score[order[at - 1]] < sign * score[cell]:

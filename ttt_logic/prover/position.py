@@ -16,15 +16,18 @@ from ttt_logic.prover.bounds import (
     Searcher,
 )
 from ttt_logic.prover.cuts import sound_cuts
+from ttt_logic.prover.vct.games import suits_vct
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.policy import DEPTHLESS_FROM
+from ttt_logic.support.policy import DEPTHLESS_FROM, THREES_FIRST_CELLS
 
 if TYPE_CHECKING:
     from ttt_logic.prover.attack.prover import Attack
     from ttt_logic.prover.defence.prover import Defence
+    from ttt_logic.prover.vct.prover import Vct
 
-_THREATS_FIRST, _DEEPENING_FIRST = 2_000_000, 20_000_000
+_THREATS_FIRST, _THREES_FIRST, _DEEPENING_FIRST = 2_000_000, 10_000_000, 20_000_000
 _DEFENCE_FIRST, _DEEPENING_SHARE = 100_000_000, 8
+_VCT_FIRST, _VCT_SHARE = 400_000, 8
 
 
 def kernel_for(game: Game, attacker: Player, by: By, cuts: int, clock: Clock) -> Searcher:
@@ -65,7 +68,8 @@ class Prover:
         self._deepeners: dict[tuple[Player, By], Deepener] = {}
         self._attacks: dict[Player, Attack] = {}
         self._defences: dict[Player, Defence] = {}
-        self._workers: list[Searcher | Attack | Defence] = []
+        self._vcts: dict[Player, Vct] = {}
+        self._workers: list[Searcher | Attack | Defence | Vct] = []
         self._depthless_wins: dict[tuple[Player, int, int, bool], int] = {}
 
     @property
@@ -102,6 +106,19 @@ class Prover:
                 self._workers.append(self._defences.setdefault(role, Defence(self.game, role, self.clock)))
         return self._defences[role]
 
+    def vct(self, player: Player) -> "Vct":
+        if (role := self.role(player)) not in self._vcts:
+            with self.clock.paused():
+                from ttt_logic.prover.vct.prover import Vct
+
+                self._workers.append(self._vcts.setdefault(role, Vct(self.game, role, self.clock)))
+        return self._vcts[role]
+
+    def has_vct(self, player: Player, board: tuple[int, int, bool], moves: int) -> bool:
+        """Whether proof-number search has found a win by threes within so many moves."""
+        vct = self._vcts.get(self.role(player))
+        return vct is not None and vct.has_proved(*board, moves)
+
     def depthless_win(self, player: Player, mine: int, theirs: int, attacking: bool) -> int | None:
         """The depth of the win that proof-number search has found here, if it has."""
         return self._depthless_wins.get((self.role(player), mine, theirs, attacking))
@@ -131,27 +148,78 @@ class Prover:
         by: By,
         budget: int = NO_LIMIT,
     ) -> bool | None:
-        deepener, board = self.deepener(player, by), (mine, theirs, attacking)
+        board, is_deep = (mine, theirs, attacking), moves >= DEPTHLESS_FROM and budget > _VCT_FIRST
+        if is_deep and by is not By.THREATS and suits_vct(self.game):
+            return self._with_vct(player, board, moves, by, budget)
+        return self._within(player, board, moves, by, budget)
+
+    def _with_vct(
+        self, player: Player, board: tuple[int, int, bool], moves: int, by: By, budget: int
+    ) -> bool | None:
+        """Proof-number search gets most of the work until it gives up, since it reaches far deeper."""
+        end, turn = self.work + budget, _VCT_FIRST
+        verdict, is_hopeful = self._within(player, board, moves, by, turn), True
+        while verdict is None and self.work < end:
+            turn = min(4 * turn, end - self.work)
+            is_hopeful = is_hopeful and self._may_force(player, *board[:2], By.THREES)
+            if is_hopeful and (found := self.vct(player).prove(*board, turn, moves)) is not None:
+                if found:
+                    bounds = self.bounds(player, *board, by)
+                    bounds.wins, bounds.move = self.vct(player).win(*board)
+                    return True
+                is_hopeful = False
+            share = turn // _VCT_SHARE if is_hopeful else end - self.work
+            verdict = self._within(player, board, moves, by, share)
+        return verdict
+
+    def _within(
+        self, player: Player, board: tuple[int, int, bool], moves: int, by: By, budget: int
+    ) -> bool | None:
+        deepener = self.deepener(player, by)
         if by is not By.ANY or not self.game.completing_wins:
             return deepener.within(*board, moves, budget)
         found = deepener.within(*board, moves, min(budget, FIRST_TRY))
         if found is not None or budget <= FIRST_TRY:
             return found
-        # A win by threats is a win, and can lie far deeper than the general search will reach.
-        if self._may_threaten(player, mine, theirs) and self.within(
-            player, *board, moves, By.THREATS, min(budget // 4, _THREATS_FIRST)
-        ):
-            general, forcing = (self.bounds(player, *board, kind) for kind in (By.ANY, By.THREATS))
-            general.wins, general.move = forcing.wins, forcing.move
-        if not self.game.passing_never_helps or moves < DEPTHLESS_FROM:
-            return deepener.within(*board, moves, budget)
-        return self._in_turn(player, board, moves, budget)
+        end = self.work + budget
+        self._seek_forcing(player, board, moves, By.THREATS, min(budget // 4, _THREATS_FIRST))
+        turn = min(budget // 8, _THREATS_FIRST)
+        # The shortest wins come first, since they may save loading the kernel for threes.
+        if self.game.cells > THREES_FIRST_CELLS and deepener.within(*board, min(moves, 3), turn) is not True:
+            self._seek_forcing(player, board, moves, By.THREES, min(budget // 4, _THREES_FIRST))
+        if self.game.passing_never_helps and moves >= DEPTHLESS_FROM:
+            return self._in_turn(player, board, moves, budget)
+        turn = _THREES_FIRST if self.game.cells > THREES_FIRST_CELLS else budget
+        while (
+            found := deepener.within(*board, moves, min(turn, end - self.work))
+        ) is None and self.work < end:
+            turn *= 4
+            self._seek_forcing(player, board, moves, By.THREES, min(turn, end - self.work) // 2)
+        return found
 
-    def _may_threaten(self, player: Player, mine: int, theirs: int) -> bool:
+    def _seek_forcing(
+        self, player: Player, board: tuple[int, int, bool], moves: int, by: By, budget: int
+    ) -> None:
+        """A forcing win is a win, and can lie far deeper than the general search will reach."""
+        general = self.bounds(player, *board, By.ANY)
+        is_open = general.within(moves) is None and self._may_force(player, *board[:2], by)
+        if is_open and self._within(player, board, moves, by, budget):
+            forcing = self.bounds(player, *board, by)
+            general.wins, general.move = forcing.wins, forcing.move
+
+    def _may_force(self, player: Player, mine: int, theirs: int, by: By) -> bool:
         """Only looked into while that can save loading a kernel."""
-        goals = self.game.goals[player]
-        is_loaded = (self.role(player), By.THREATS) in self._deepeners
-        return is_loaded or any((own & ~mine).bit_count() <= 2 and not own & theirs for own, _ in goals)
+        goals, most = self.game.goals[player], 2 if by is By.THREATS else 3
+        is_loaded = (self.role(player), by) in self._deepeners
+        return is_loaded or any((own & ~mine).bit_count() <= most and not own & theirs for own, _ in goals)
+
+    def forcing_kind(self, player: Player, board: tuple[int, int, bool], moves: int) -> By:
+        """The most forcing kind of win that the kernels in use soon find, given that there is a win."""
+        for by, budget in ((By.THREATS, _THREATS_FIRST), (By.THREES, _THREES_FIRST)):
+            deepener = self._deepeners.get((self.role(player), by))
+            if deepener and deepener.within(*board, moves, budget):
+                return by
+        return By.ANY
 
     def _in_turn(self, player: Player, board: tuple[int, int, bool], moves: int, budget: int) -> bool | None:
         """Deepening shares the work with the two provers that need no depth, in ever longer turns."""

@@ -32,7 +32,15 @@ from ttt_logic.prover.cuts import RELEVANCE, REPLAY, TABLE
 from ttt_logic.prover.fouls import can_move, is_forbidden
 from ttt_logic.prover.native import BYTES, ENTRIES, INDEX, LISTS, SLOT_SHIFT, WORD, Array, I, Kernel, U
 from ttt_logic.prover.threats import _RECORD, _STATE, fill_pool, grow_pool, search_chains
-from ttt_logic.prover.zones import BOARD, PLAN, PLAN_RECORD, fill_zone, mark_attacks, mark_defences
+from ttt_logic.prover.zones import (
+    BOARD,
+    PLAN,
+    PLAN_RECORD,
+    fill_zone,
+    mark_attacks,
+    mark_defences,
+    shortest_chain,
+)
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.compiling import compiled
 
@@ -60,7 +68,7 @@ def _remember(table: Array, index: Any, check: Any, fails: int, wins: int, move:
 
 
 @compiled()
-def list_zone(board: Any, plan: Any, ply: int, side: int, first: int) -> int:
+def _list_zone(board: Any, plan: Any, ply: int, side: int, first: int) -> int:
     """Put the side's legal moves in the zone in `order`: `first`, and then those on the nearest goals."""
     state, _, lists, lacks, _ = board
     order, count = plan.order[ply], 0
@@ -78,21 +86,8 @@ def list_zone(board: Any, plan: Any, ply: int, side: int, first: int) -> int:
     return count
 
 
-@compiled()
-def win_after_pass(board: Any, pooled: int, left: int, index: Any, check: Any) -> int:
-    """The shortest, since it has the fewest defences. Neither side has a threat."""
-    state, table, lists, lacks, pool = board
-    length = FAILS
-    while left >= 2:
-        found = search_chains(state, table, lists, lacks, pool, pooled, 0, left, NO_CELL, index, check)
-        if found <= 0:
-            return found if length == FAILS or found == UNKNOWN else length
-        length, left = found, found - 1
-    return length
-
-
 @compiled(INDEX(BOARD, PLAN_RECORD, ENTRIES, INDEX, INDEX, INDEX, INDEX, INDEX, WORD, WORD))
-def search_threes(
+def _search(
     board: Any,
     plan: Any,
     table: Array,
@@ -117,7 +112,7 @@ def search_threes(
         return FAILS
     passed = 1
     if not attacking and faced == NO_CELL:
-        passed = win_after_pass(board, pooled, left, index, check)
+        passed = shortest_chain(board, pooled, left, faced, index, check)
         if passed <= 0:
             return passed
 
@@ -155,7 +150,7 @@ def search_threes(
                 mark_defences(board, plan, passed)
             if result == UNKNOWN:
                 return UNKNOWN
-            count = list_zone(board, plan, ply, side, NO_CELL if attacking else move)
+            count = _list_zone(board, plan, ply, side, NO_CELL if attacking else move)
             if not (attacking or count or can_move(state, side)):
                 return HOPELESS
         for at in range(count):
@@ -164,7 +159,7 @@ def search_threes(
             grown = grow_pool(state, lists, lacks, pool, pooled, cell) if attacking else pooled
             made = threat_through(state, lists, lacks, side, cell)
             moved, checked = hashed(state, index, check, side, cell)
-            length = search_threes(
+            length = _search(
                 board, plan, table, grown, ply + 1, depth - attacking, 1 - side, made, moved, checked
             )
             place(state, lists, lacks, cell, side, I(-1))
@@ -183,16 +178,6 @@ def search_threes(
     _remember(table, key, check, NEVER if result == HOPELESS else fails, result if result > 0 else wins, move)
     state.move = move
     return result
-
-
-@compiled()
-def begin(board: Any, plan: Any, mine: bytes, theirs: bytes) -> None:
-    state, _, lists, lacks, _ = board
-    state.work += state.attackers + 500
-    set_up(state, lists, lacks, mine, theirs)
-    plan.free = 0
-    for cell in range(state.cells):
-        plan.free += state.stone[cell] == FREE
 
 
 @compiled(
@@ -225,8 +210,11 @@ def _start(
 ) -> int:
     state, side = states[0], ATTACKER if attacking else DEFENDER
     board = state, chains, lists, lacks, pool
-    begin(board, plans[0], mine, theirs)
-    state.move = NO_CELL
+    state.work += state.attackers + 500
+    set_up(state, lists, lacks, mine, theirs)
+    plans[0].free, state.move = 0, NO_CELL
+    for cell in range(state.cells):
+        plans[0].free += state.stone[cell] == FREE
     for goal in range(state.goals):
         if lacks[goal] == 0:
             return HOPELESS  # the game is over
@@ -236,7 +224,7 @@ def _start(
         return 1 if attacking else HOPELESS
     faced, pooled = threat(state, lists, lacks, 1 - side), fill_pool(state, lacks, pool)
     index, check = hashes(state)
-    return search_threes(board, plans[0], table, pooled, 0, min(left, NEVER - 1), side, faced, index, check)
+    return _search(board, plans[0], table, pooled, 0, min(left, NEVER - 1), side, faced, index, check)
 
 
 class ThreesKernel(Kernel):
@@ -245,5 +233,4 @@ class ThreesKernel(Kernel):
         self.state["block"] = NO_CELL
         lists, lacks = goal_lists(game, attacker, self.state)
         chains = np.zeros((len(self.table), 2), np.uint64)
-        self.arrays = np.zeros(1, PLAN), chains, lists, lacks, np.zeros_like(lacks)
-        self._compiled, self._game = _start, self.arrays
+        self._compiled, self._game = _start, (np.zeros(1, PLAN), chains, lists, lacks, np.zeros_like(lacks))

@@ -33,7 +33,7 @@ from ttt_logic.prover.fouls import (
     ruling,
 )
 from ttt_logic.prover.native import ENTRIES, INDEX, LISTS, PLIES, SLOT_SHIFT, WORD, Array, I, U
-from ttt_logic.prover.threats import _RECORD, can_block, grow_pool, list_tries
+from ttt_logic.prover.threats import _RECORD, can_block, grow_pool, list_tries, search_chains
 from ttt_logic.support.compiling import compiled
 from ttt_logic.support.limits import MAX_CELLS
 
@@ -62,7 +62,7 @@ def fill_zone(state: Any, plan: Any, is_inside: bool) -> None:
 
 
 @compiled()
-def _add_goal(plan: Any, lists: Array, goal: int) -> None:
+def add_goal(plan: Any, lists: Array, goal: int) -> None:
     for at in range(lists[goal], lists[goal + 1]):
         plan.zone[lists[at]] = True
 
@@ -73,7 +73,7 @@ def _add_near_goals(
 ) -> None:
     for at in helped(state, lists, side, cell):
         if lacks[lists[at]] <= most:
-            _add_goal(plan, lists, I(lists[at]))
+            add_goal(plan, lists, I(lists[at]))
 
 
 @compiled()
@@ -121,6 +121,19 @@ def _add_stalemates(state: Any, plan: Any) -> None:
 
 
 @compiled()
+def shortest_chain(board: Any, pooled: int, left: int, forced: int, index: Any, check: Any) -> int:
+    """As `search_chains`. The shortest win has the fewest defences."""
+    state, table, lists, lacks, pool = board
+    length = FAILS
+    while left >= 2:
+        found = search_chains(state, table, lists, lacks, pool, pooled, 0, left, forced, index, check)
+        if found <= 0:
+            return found if length == FAILS or found == UNKNOWN else length
+        length, left = found, found - 1
+    return length
+
+
+@compiled()
 def mark_defences(board: Any, plan: Any, length: int) -> None:
     """After a defender's stone outside the zone, the win in `state.line` goes through move for move."""
     state, _, lists, lacks, _ = board
@@ -134,7 +147,7 @@ def mark_defences(board: Any, plan: Any, length: int) -> None:
         _add_near_goals(state, plan, lists, lacks, I(ATTACKER), cell, I(1))
         for goal in range(state.attackers, state.goals):
             if lacks[goal] == 2:
-                _add_goal(plan, lists, goal)
+                add_goal(plan, lists, goal)
         if state.restricted == DEFENDER:
             _add_stalemates(state, plan)
         if ply < length - 2:
@@ -163,6 +176,7 @@ def _walk(
     result = HOPELESS
     for at in range(list_tries(state, lists, lacks, pool, pooled, ply, forced)):
         cell, block = I(state.tries[ply, at, 0]), I(state.tries[ply, at, 1])
+        state.work += 40 * (state.restricted == DEFENDER)
         if is_forbidden(state, I(ATTACKER), cell):
             _add_foul_changers(state, plan, cell, I(ATTACKER))
             continue
@@ -204,6 +218,6 @@ def mark_attacks(board: Any, plan: Any, pooled: int, left: int) -> int:
     fill_zone(state, plan, left < 0)
     for goal in range(state.attackers):
         if lacks[goal] <= 3:
-            _add_goal(plan, lists, goal)
+            add_goal(plan, lists, goal)
     plan.walks += U(1)
     return _walk(board, plan, pooled, 0, left, NO_CELL, plan.walks, U(0))

@@ -54,8 +54,12 @@ INTERPRETED_CHECK_WORK = 300_000
 """Up to this many steps times cells and goals, the checker is done before its compiled form would load."""
 LARGEST_GROUP, AUTOMORPHISM_GOALS = 512, 20_000
 """With more symmetries, or more goals to find them among, they cost the provers more than they save."""
+THREES_FIRST_CELLS = 36
+"""With more cells, a win by threes can lie far deeper than the search for any win will reach."""
 DEPTHLESS_FROM = 8
 """From this depth on, a proof that needs no depth is often found sooner than the bounded one."""
+SYMMETRIC_CELLS = 64
+"""Up to here lines of play run into mirror images of one another, however the board began."""
 SYMMETRIC_STONES = 8
 """With more stones, two lines of play are so seldom mirror images that looking costs more than it saves."""
 SAT_PAIRING_CELLS = 64
