@@ -19,8 +19,8 @@ from ttt_logic.cli.options import argument_text, solving_options, ttt
 def filter_positions(condition: str, files: tuple[str, ...], as_json: bool, **options: Any) -> int:
     """Print the positions of each FILE where CONDITION holds.
 
-    FILE holds result records, a position a line, CSV, or games as .psq, .rec, SGF, .rif or PlayOK's text; - is
-    standard input. In a game, the cell `played` is the move that was made next.
+    FILE holds result records, a position a line, CSV, or games as .psq, .rec, SGF, .rif or PlayOK's text;
+    - is standard input. In a game, the cell `played` is the move that was made next.
 
     \b
     Example:

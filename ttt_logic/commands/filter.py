@@ -42,9 +42,9 @@ def filter_positions(
 ) -> Generator[Result | Skipped, None, None]:
     """The positions where the condition holds. `each` is the most seconds to spend on one.
 
-    `path` is a file, or an iterable of files, positions, results or position texts, whose items count as lines.
-    With `each_move`, or if the condition names `played`, a line of moves is a game and is judged move by move.
-    `output` is replaced by the results when the iterator ends or is closed.
+    `path` is a file, or an iterable of files, positions, results or position texts, which count as lines.
+    With `each_move`, or if the condition names `played`, a line of moves is judged move by move. `output` is
+    replaced by the results when the iterator ends or is closed.
 
     >>> hit, skipped = filter_positions("O wins", ["028", "04", "nonsense"])
     >>> str(hit.position), hit.source, skipped.line

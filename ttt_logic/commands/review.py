@@ -42,9 +42,9 @@ def review(
 ) -> Generator[Result | Skipped, None, None]:
     """Where a player had a win `by` threats or threes, and after its move has neither that nor a line.
 
-    `path` is a file of games, or an iterable of files or of games as lines of moves. `each` is the most seconds
-    to spend on one move. `output` is replaced when the iterator ends or is closed: by the results, or if its
-    name ends in `.sgf` by the games, with the missed wins as variations.
+    `path` is a file of games, or an iterable of files or of games as lines of moves. `each` is the most
+    seconds to spend on one move. `output` is replaced when the iterator ends or is closed: by the results,
+    or if its name ends in `.sgf` by the games, with the missed wins as variations.
 
     >>> (miss,) = review(["0 1 4 8 2 6 3 7"])
     >>> miss.move_number, miss.played, miss.keys, miss.thrown_away
@@ -83,8 +83,9 @@ class _Review(Screen):
             if mover in self._open and not position.threats(other(mover)):
                 del self._open[mover]
             return None
+        # It is the same win if an old key works as fast as it did, or if the solutions share a move.
         earlier = self._open.get(mover)
-        if earlier and any(self._keeps_win(position, key) for key in earlier.keys or ()):
+        if earlier and any(self._keeps_win(position, key, earlier.depth) for key in earlier.keys or ()):
             return None
         query = self.query_for(entry)
         assert query
@@ -96,11 +97,12 @@ class _Review(Screen):
             result, query = replace(result, thrown_away=True), conjoin(query, loss)
         return self.finisher.confirmed(result, query).result
 
-    def _keeps_win(self, position: Position, cell: int) -> bool:
+    def _keeps_win(self, position: Position, cell: int, depth: int | None = None) -> bool:
         if position[cell] or (position.turn == position.game.restricted and position.foul(cell)):
             return False
         after, mover = position.after(cell), position.turn
-        return bool(after.lines(mover)) or self.engine.holds(tree.Wins(mover, None, False, self._by), after)
+        further = tree.Wins(mover, depth and depth - 1, False, self._by)
+        return bool(after.lines(mover)) or self.engine.holds(further, after)
 
     def _loss(self, position: Position, played: int) -> tree.Condition | None:
         """A claim that leaves the mover no win at all after this move, if a little work proves one."""

@@ -1,4 +1,4 @@
-"""The `-o` file of `filter` and `review`: result records, or under a name in `.sgf` the games with variations."""
+"""The `-o` file of `filter` and `review`: result records, or as `.sgf` the games with variations."""
 
 import json
 from collections.abc import Iterator, Sequence

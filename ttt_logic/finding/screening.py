@@ -20,6 +20,8 @@ from ttt_logic.support.files import StrPath
 from ttt_logic.support.policy import TINY_CELLS
 
 _GAMES_KEPT, _ROWS_BETWEEN_FORGETTING = 8, 200
+_ROWS_TO_A_SCREEN = 25_000
+"""The provers keep the proofs that they have written, so they are replaced now and then."""
 
 
 class Screen:
@@ -30,14 +32,14 @@ class Screen:
         self.finisher = Finisher(engines, self.engine.name, condition.strip(), check)
         self._query = parse_in_time(condition, engines.lowering, engines.clock, over_records=True)
         self._bound: dict[int, tree.Condition] = {}
-        self._rows = 0
+        self.rows = self._forgot_at = 0
 
     def begin(self, entries: Sequence[Entry]) -> None:
         """Before each game, or lone position."""
-        self._rows += len(entries)
+        self.rows += len(entries)
         # On 3x3 the tables stop growing by themselves.
-        if self._rows >= _ROWS_BETWEEN_FORGETTING and self.engines.game.cells > TINY_CELLS:
-            self._rows = 0
+        if self.rows - self._forgot_at >= _ROWS_BETWEEN_FORGETTING and self.engines.game.cells > TINY_CELLS:
+            self._forgot_at = self.rows
             self.engines.prover.judge.forget()
             self.engines.enumerator.meaning.forget()
 
@@ -79,7 +81,8 @@ def screened(
                 hits.has_faults = True
                 yield batch
                 continue
-            if (game := batch.entries[0].position.game) not in screens:
+            game = batch.entries[0].position.game
+            if game not in screens or screens[game].rows >= _ROWS_TO_A_SCREEN:
                 try:
                     screens = {**dict(list(screens.items())[-_GAMES_KEPT:]), game: screen_for(game)}
                 except InputError as error:

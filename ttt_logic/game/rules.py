@@ -143,7 +143,7 @@ class Game:
         return "X" if self.notakto else player
 
     def may_hold_line(self, mark: Player, stones: int) -> bool:
-        """A quick test: if it fails, these stones complete no goal. It tries all places of a shape at once."""
+        """If this fails, the stones complete no goal. It is quick, trying all places of a shape at once."""
         if (shapes := self._goal_shapes[mark]) is None:
             return True
         for offsets, starts in shapes:

@@ -105,7 +105,11 @@ class _Table:
 
     def turn_column(self) -> int | None:
         named = (at for at in range(self.width) if self.name(at) in _TURN_NAMES)
-        return next((at for at in named if self.columns[at] and self.holds_marks(at)), None)
+        sided = (at for at in named if self.holds_marks(at) or self._holds_colours(at))
+        return next((at for at in sided if self.columns[at]), None)
+
+    def _holds_colours(self, column: int) -> bool:
+        return any(field.strip().lower() in ("black", "white") for field in self.columns[column])
 
 
 def _cell_layout(rows: list[Row], game: Game) -> Layout | None:

@@ -16,7 +16,7 @@ from ttt_logic.game.rules import Game
 from ttt_logic.support.errors import InputError
 
 _RESULT = re.compile(r"([a-z][0-9]++)[\s,;]++(?:1-0|0-1|1/2-1/2|\*)\Z", re.IGNORECASE)
-_COORDINATES = re.compile(r"(?<![a-z])[d-n][0-9]{1,2}[\s,;]*+[a-o][0-9]", re.IGNORECASE)
+_COORDINATES = re.compile(r"""(?<![a-z])[d-n][0-9]{1,2}[\s,;"']*+[a-o][0-9]""", re.IGNORECASE)
 
 
 class MoveLines:

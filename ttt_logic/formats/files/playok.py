@@ -104,8 +104,8 @@ def _is_stone(word: str) -> bool:
 def _seat_of_black(slots: list[str]) -> int | None:
     """0 for the seat that opened, and 1 for the other. `None` where the record does not agree with itself.
 
-    The slot of a stone after the choice shows whose colour it is. The choice must bear that out, as made by the
-    seat in whose slot it stands, or by the seat that swap2 gives it to.
+    The slot of a stone after the choice shows whose colour it is. The choice must bear that out, as made by
+    the seat in whose slot it stands, or by the seat that swap2 gives it to.
     """
     choices = [at for at, word in enumerate(slots) if word in _COLOURS]
     stones = [at for at, word in enumerate(slots) if _is_stone(word)]

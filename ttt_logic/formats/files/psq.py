@@ -1,4 +1,4 @@
-"""Gomocup's `.psq` files: a header, a line `column,row,milliseconds` for each move, the players and the rules.
+"""Gomocup's `.psq` files: a header, `column,row,milliseconds` for each move, the players and the rules.
 
 Piskvork's `.rec` files have the players in place of the header.
 """

@@ -35,7 +35,7 @@ def game_tree(entries: Sequence[Entry], remarks: Mapping[int, Remark]) -> str:
             before = before.after(played)
         if at and played is None and (entry.move_number or 0) > (entries[at - 1].move_number or 0):
             nodes.append(_unannounced_move(before, position))
-        elif position != before:
+        elif position != before or (at and played is None):
             nodes.append(f"{';' * bool(at)}{_setup(before, position)}")
         before, played = position, entry.played
         if remark := remarks.get(at):

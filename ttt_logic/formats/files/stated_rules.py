@@ -1,4 +1,4 @@
-"""The game that a record was played in: the rules that it states, held against the game that was asked for."""
+"""The game that a record was played in: the rules that it states, held against the game asked for."""
 
 import re
 from enum import Enum
@@ -95,9 +95,8 @@ def recorded_game(width: int, height: int, rules: Rules | None, asked: Game | No
         return asked or Rules.FREESTYLE.on(width, height, first)
     stated = rules.on(width, height, first)
     if asked not in (None, stated):
-        raise InputError(
-            f"the record's rules are {rules.name.lower()} ({stated}), but the game is {asked}: leave out --game"
-        )
+        said = f"the record's rules are {rules.name.lower()} ({stated})"
+        raise InputError(f"{said}, but the game is {asked}: leave out --game")
     return stated
 
 

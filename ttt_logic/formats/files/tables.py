@@ -9,6 +9,7 @@ from ttt_logic.formats.files.move_lines import MoveLines
 from ttt_logic.formats.forms.boards import position_of_marks
 from ttt_logic.formats.forms.marks import STONES
 from ttt_logic.formats.positions import parse_position
+from ttt_logic.game.notation import player_called
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player
 from ttt_logic.support.errors import InputError, quoted
@@ -47,7 +48,7 @@ def _read_row(
         if positions := games.read(number, fields[layout.position], game, black, white):
             return positions
     read = _of_cells if layout.cells else _of_text
-    return [Entry(read(fields, layout, game, _turn(fields, layout)), number)]
+    return [Entry(read(fields, layout, game, _turn(fields, layout, game)), number)]
 
 
 def _fitted(fields: list[str], layout: Layout) -> list[str]:
@@ -60,12 +61,12 @@ def _fitted(fields: list[str], layout: Layout) -> list[str]:
     return fields + [""] * (layout.width - len(fields))
 
 
-def _turn(fields: list[str], layout: Layout) -> Player | None:
+def _turn(fields: list[str], layout: Layout, game: Game) -> Player | None:
     if layout.turn is None or not (mark := fields[layout.turn].strip()):
         return None
-    if mark not in STONES:
+    if not (side := STONES.get(mark) or player_called(game, mark)):
         raise InputError(f"column {layout.turn + 1}: the side to move is {quoted(mark)}, not O or X")
-    return STONES[mark]
+    return side
 
 
 def _of_cells(fields: list[str], layout: Layout, game: Game, turn: Player | None) -> Position:
