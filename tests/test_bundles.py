@@ -4,6 +4,8 @@ import copy
 import gzip
 import json
 import logging
+import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -235,7 +237,15 @@ def test_analyze_gives_a_value_that_deepening_cannot_reach():
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.name)
 def test_stored_proofs_still_open(path):
-    assert len(STORED) == 3 and check(path).valid
+    assert len(STORED) == 5 and check(path).valid
+
+
+def test_the_compiled_checker_follows_fouls_when_it_is_loaded_from_the_cache():
+    """Numba can store a recursive function with its call to itself unresolved, which then crashes."""
+    script = "import sys, ttt_logic, ttt_logic.reference.facts as f; f.INTERPRETED_CHECK_WORK = 0; "
+    script += "assert ttt_logic.check(sys.argv[1]).valid"
+    for _ in range(2):
+        subprocess.run([sys.executable, "-c", script, ROOT / "tests/stored/proof-renju-2.json"], check=True)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
