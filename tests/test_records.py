@@ -246,7 +246,7 @@ def test_a_table_names_its_players_and_the_side_to_move_by_colour(read):
 
 
 def test_names_hold_nothing_that_a_terminal_would_obey(read):
-    assert read("(;SZ[15]PB[Player\x1b[2J\tA];B[hh])")[0].players == {"O": "Player [2J A"}
+    assert read("(;SZ[15]PB[\x1b[32mPlayer\x1b[2J\tA];B[hh])")[0].players == {"O": "Player [2J A"}
 
 
 SCRAPS = [

@@ -200,7 +200,7 @@ NODES = ["B[aa]", "W[bb]", "B[cc]", "W[dd]", "B[]", "W[]", "AB[ee]", "AW[ff]PL[W
     st.text("é能\\[]();:BW", min_size=1, max_size=9), st.lists(st.sampled_from(NODES), unique=True), st.data()
 )
 def test_written_sgf_is_read_back(tmp_path, name, nodes, data):
-    (tmp_path / "g").write_text(f"(;SZ[9:7]RU[1]AB[gg]{''.join(f';{node}' for node in nodes)})")
+    (tmp_path / "g").write_text(f"(;SZ[9:7]RU[1]AB[gg][hg]{''.join(f';{node}' for node in nodes)})")
     rows = [row for row in read_collection(tmp_path / "g") if isinstance(row, ttt_logic.Entry)]
     rows = [replace(row, players={"X": name}) for row in rows]
     remarks = {at: Remark(name, [8]) for at in data.draw(st.sets(st.sampled_from(range(len(rows)))))}
@@ -216,3 +216,8 @@ def test_written_sgf_is_read_back(tmp_path, name, nodes, data):
 def test_a_move_that_is_not_settled_is_unknown_and_no_hit():
     items = list(review([MISSED], game="gomoku", each=0))
     assert items and all(isinstance(item, Skipped) and item.unknown for item in items)
+
+
+def test_an_empty_file_is_not_passed_over_in_silence(ttt):
+    ran = ttt("review -")
+    assert ran.code == 1 and "standard input: it holds no games" in ran.err

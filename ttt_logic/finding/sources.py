@@ -18,6 +18,7 @@ from ttt_logic.game.spec import parse_game
 from ttt_logic.support.arguments import require_type
 from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath, require_writable
+from ttt_logic.support.progress import NOTICES
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def batches_of(
 
 
 def _protect(path: StrPath | None, output: StrPath | None) -> None:
-    if path is not None and output is not None and (path != "-"):
+    if path is not None and output is not None and path != "-":
         require_writable(output, path)
 
 
@@ -95,7 +96,7 @@ def _batches(
     entries: Iterable[Entry | BadRow], file: str | None, needing_moves: str | None
 ) -> Iterator[Batch | Skipped]:
     main_line: list[Entry] = []
-    has_moves = False
+    has_moves, entry = False, None
     for entry in entries:
         if main_line and not _follows(entry, main_line[-1]):
             yield Batch(main_line, file)
@@ -115,6 +116,8 @@ def _batches(
                 main_line.append(entry)
     if main_line:
         yield Batch(main_line, file)
+    if entry is None and needing_moves and file:
+        NOTICES.warning("Note: %s: it holds no games.", file)
 
 
 def _follows(entry: Entry | BadRow, last: Entry) -> bool:

@@ -1,5 +1,6 @@
 """Playing a recorded game through, to the position before each move."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
@@ -10,7 +11,9 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.support.errors import InputError, quoted
 
-LONGEST_NAME = 120
+_LONGEST_NAME = 120
+_JOINERS = "\u200c\u200d"  # part of the spelling in some scripts
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")
 
 
 def opening(
@@ -25,7 +28,8 @@ def opening(
 
 def plain(text: str) -> str:
     """A name on one line, with nothing that a terminal would obey."""
-    return " ".join("".join(char if char.isprintable() else " " for char in text[:LONGEST_NAME]).split())
+    text = _COLOUR_CODE.sub("", text[:_LONGEST_NAME])
+    return " ".join("".join(char if char.isprintable() or char in _JOINERS else " " for char in text).split())
 
 
 def replay(

@@ -146,7 +146,8 @@ class _Walk:
             cell = None if _is_pass(point, position.game) else _cell(point, position.game)
             if cell is not None and (stop := stop_before(position, cell, line, self._games, number)):
                 self._branch = None
-                yield from (*self._release(), stop)
+                yield from self._release()
+                yield stop
                 return
             if cell is None and position.is_over:
                 return
