@@ -38,6 +38,7 @@ class Row:
     densities: list[tuple[int, int]]
     """Stones of O and of X."""
     avoid: Callable[[ttt.Game], list[int]] = lambda game: []
+    turn: str = "O"
 
 
 ROWS = [
@@ -119,11 +120,15 @@ def baseline(case: Row, density: tuple[int, int], seconds: float, seed: int) -> 
     """
     started, game, rng = time.perf_counter(), ttt.parse_game(case.game), random.Random(seed)
     condition, prover = parse_condition(case.query, game), Engines(game, Clock()).prover
-    assessor, (goal,) = Assessor(prover.lowering, prover.judge, condition), goals_of(condition, "O", 200)
+    assessor, (goal,) = (
+        Assessor(prover.lowering, prover.judge, condition),
+        goals_of(condition, case.turn, 200),
+    )
     cells = [cell for cell in range(game.cells) if cell not in case.avoid(game)]
     found, near = set(), 0
     while len(found) < RESULTS and time.perf_counter() < started + seconds:
         board = random_board(game, cells, "symmetric" in case.query, density, rng)
+        board = board if case.turn == "O" else board.passed()
         assessment = assessor.assess(board, goal, goal.depths[0], BUDGET, bar=0)
         found |= {canonical(board)} if assessment.verdict else set()
         near += (assessment.depth or 0) >= goal.depths[0] - 3
@@ -151,9 +156,9 @@ def ours(case: Row, seeds: range) -> tuple[float, float]:
     return sum(one.search for one in timings) / results, sum(one.check for one in timings) / results
 
 
-def against_random_boards(seconds: float, seeds: range) -> None:
+def against_random_boards(rows: list[Row], seconds: float, seeds: range) -> None:
     heading("game", "query", "search, s each", "check, s each", "best O+X", "random, s each", "times faster")
-    for case in ROWS:
+    for case in rows:
         search, check = ours(case, seeds)
         best = best_density(case, seconds / 10)
         runs = [baseline(case, best, seconds / len(seeds), seed) for seed in seeds]
@@ -211,7 +216,7 @@ def without_the_solver(seeds: range, timeout: float) -> None:
 def main(argument: str = "100") -> None:
     warm_up()
     quick = argument == "--quick"
-    against_random_boards(6 if quick else float(argument), range(1, 4 if quick else 11))
+    against_random_boards(ROWS, 6 if quick else float(argument), range(1, 4 if quick else 11))
     print()
     without_the_solver(range(1, 2 if quick else 4), 2.5 if quick else 10)
 
