@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from samples import games, open_positions, positions
 
 from ttt_logic import Disagreement, LimitError, Position, parse_game, parse_position
-from ttt_logic.formats.certificates import ALL, BLOCK, KEEP, PAIRS, REST, SEE, Fact
+from ttt_logic.formats.certificates import ALL, BLOCK, KEEP, PAIRS, REST, SEE, THREATS, Fact
 from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import other
 from ttt_logic.prover.certificates import certificates
@@ -52,11 +52,12 @@ def test_every_fact_of_every_kind_of_game(game, data):
         ("5x5k4", [2, 4, 7], (4, 6, None), {ALL, BLOCK, KEEP, PAIRS, REST, SEE}),
         ("5x4k4+torus", [2, 5], (5, None), {KEEP, SEE}),
         ("5x5k4+maker", [3, 6], (4, None), {ALL, REST}),
-        ("9x9k5", [12, 20], (3, 4), {REST}),
+        ("9x9k5", [12, 20], (3, 4), {THREATS}),
         ("gomoku", [40, 60], (3,), {KEEP}),
         ("20x20k5", [80], (3,), set()),
-        ("5x4k4+exact", [7, 9], (3, None), {KEEP, SEE}),
-        ("standard", [60], (2,), set()),
+        ("5x4k4+exact", [1, 4, 9], (3, None), {KEEP, SEE}),
+        ("standard", [60], (2, 3), {THREATS}),
+        ("renju", [60, 90], (2, 3), set()),
         ("4x4+misere", [7], (3, None), {KEEP, SEE}),
         ("notakto:2", [4, 8], (3, None), {KEEP, SEE}),
     ],

@@ -2,14 +2,17 @@
 
 import random
 
+import numpy as np
 import pytest
-from samples import open_position, open_positions
+from samples import crowded_renju, open_position, open_positions
 
-from ttt_logic import parse_game
+from ttt_logic import Position, parse_game
 from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import other
 from ttt_logic.prover import cuts
+from ttt_logic.prover.board import FREE
 from ttt_logic.prover.bounds import NO_LIMIT, UNKNOWN
+from ttt_logic.prover.fouls import FOUL, RECURSIVE, ruling
 from ttt_logic.prover.plain import PlainKernel
 from ttt_logic.prover.position import kernel_for
 from ttt_logic.reference.enumerator import Enumerator
@@ -81,6 +84,7 @@ def test_the_plain_kernel_takes_any_game(spec):
         ("9x8k5+misere", By.ANY, 8, 6, 20),
         ("gomoku", By.THREATS, 60, 12, 40),
         ("standard", By.THREATS, 60, 12, 40),
+        ("renju", By.THREATS, 60, 12, 40),
         ("9x8k4+maker", By.THREATS, 20, 8, 30),
         ("notakto:2", By.ANY, 14, 7, 20),
     ],
@@ -115,3 +119,35 @@ def test_a_cut_is_unsound_without_its_property():
     assert [wins(careful, one, "O", 3) for one in positions] != [
         wins(reckless, one, "O", 3) for one in positions
     ]
+
+
+def test_the_compiled_fouls_are_the_game_s():
+    game, rng, rulings = parse_game("9x8k5+renju"), random.Random(0), set()
+    for _ in range(300):
+        stones = np.array(rng.choices([0, 1, FREE], [rng.randint(20, 80), 6, 75], k=game.cells), np.uint8)
+        masks = (sum(1 << cell for cell in range(game.cells) if stones[cell] == side) for side in (0, 1))
+        position = Position(game, *masks, "O")
+        for cell in np.flatnonzero(stones == FREE).tolist():
+            rulings.add(found := ruling(stones, 9, 8, 0, cell))
+            assert bool(found & FOUL) == (position.foul(cell) is not None), (position, cell)
+    assert rulings >= {0, FOUL, RECURSIVE, RECURSIVE | FOUL}
+
+
+@pytest.mark.parametrize("player", "OX")
+def test_renju_on_dense_boards(player):
+    """Here blocks are forbidden, and Black runs out of moves."""
+    game, rng, verdicts = parse_game("8x8k5+renju"), random.Random(player), set()
+    enumerator, sound = Enumerator(game, pruned=False), cuts.sound_cuts(game)
+    choices = [0, sound, *(sound & ~cut for cut in (cuts.SANE, cuts.REACH, cuts.POTENTIAL))]
+    kernels = {
+        by: [PlainKernel(game, player, kept, Clock(), by is By.THREATS) for kept in choices]
+        + [kernel_for(game, player, by, sound, Clock())]
+        for by in (By.ANY, By.THREATS)
+    }
+    for number in range(150):
+        position = (crowded if number % 3 == 0 else crowded_renju)(game, rng.randint(1, 6), rng)
+        for by, searchers in kernels.items():
+            for moves in range(1, 4):
+                verdicts.add(expected := enumerator.wins(position, player, moves, by))
+                assert {wins(one, position, player, moves) for one in searchers} == {expected}, (position, by)
+    assert verdicts == {True, False}

@@ -4,12 +4,17 @@ import random
 
 import pytest
 from samples import crowded_renju
+from test_certificates import certify, settled
 from test_kernels import crowded, wins
 
-from ttt_logic import parse_game
+from ttt_logic import Disagreement, Position, parse_game
+from ttt_logic.formats.certificates import KEEP, SEE, THREATS, Fact
 from ttt_logic.game.forcing import By
+from ttt_logic.game.rules import other
+from ttt_logic.prover.bounds import HOPELESS, NO_LIMIT
+from ttt_logic.prover.certificates import certificates
 from ttt_logic.prover.cuts import RELEVANCE, REPLAY, TABLE, sound_cuts
-from ttt_logic.prover.position import kernel_for
+from ttt_logic.prover.position import Prover, kernel_for
 from ttt_logic.reference.enumerator import Enumerator
 from ttt_logic.support.clock import Clock
 
@@ -50,3 +55,72 @@ def test_the_kernel_agrees_with_the_enumerator_whichever_cut_is_off(spec, free, 
                 found = [wins(kernel, position, player, moves) for kernel in searchers]
                 assert found == [expected] * len(searchers), (position, player, moves)
     assert verdicts == {True, False}
+
+
+def skirmish(game, rng):
+    """A huddle of stones with no threat and few open threes, where Black often has fouls."""
+    position, width = Position(game, 0, 0, rng.choice("OX")), game.grid.width
+    spread, black = rng.uniform(1.5, 3), rng.uniform(0.5, 0.7)
+    for _ in range(rng.randint(10, 50)):
+        row, column = (round(rng.gauss(width / 2, spread)) % width for _ in range(2))
+        fuller = position.with_cell(row * width + column, mark := "O" if rng.random() < black else "X")
+        if not fuller.lines(mark) and not fuller.threats(mark):
+            position = fuller
+    return position
+
+
+@pytest.mark.parametrize("spec", ["9x9k5+renju", "9x9k5+exact"])
+def test_the_cuts_change_no_depth_on_an_open_board(spec, count=80):
+    game, rng, depths = parse_game(spec), random.Random(spec), set()
+    searchers = {player: kernels(game, player) for player in "OX"}
+    for position in (skirmish(game, rng) for _ in range(count)):
+        for player in "OX":
+            for moves in range(1, 5):
+                [found] = {wins(kernel, position, player, moves) for kernel in searchers[player]}
+                if found:
+                    depths.add(moves)
+                    break
+    assert depths >= {2, 3, 4}
+
+
+@pytest.mark.parametrize("spec", ["9x9k5+renju", "9x9k5+exact", "9x9k5"])
+def test_wins_and_their_lack_are_certified(spec, count=30):
+    game, rng = parse_game(spec), random.Random(spec)
+    prover, positions = Prover(game, Clock()), [skirmish(game, rng) for _ in range(count)]
+    positions += boards(game, 12, count // 2, rng) if game.renju else []
+    kinds = [(3, By.ANY), (3, By.THREES), (5, By.THREES), (None, By.THREATS)]
+    facts = [settled(prover, one, player, *kind) for one in positions for player in "OX" for kind in kinds]
+    assert len({(fact.by, fact.wins) for fact in facts}) == 6
+    assert certify(prover, facts) >= {KEEP, SEE, THREATS}
+
+
+def placed(game, black, white, turn="O"):
+    return Position(game, *(sum(1 << cell for cell in cells) for cells in (black, white)), turn)
+
+
+def test_it_sees_that_no_depth_will_do():
+    game = parse_game("renju")
+    position = placed(game, [112, 113, 127], [111, 97, 128])
+    kernel = kernel_for(game, "O", By.THREES, sound_cuts(game), Clock())
+    assert kernel.search(position.o, position.x, True, 60, NO_LIMIT) == HOPELESS
+    certify(Prover(game, Clock()), [Fact(position, "O", None, By.THREES, False)])
+
+
+@pytest.mark.parametrize("spec", ["renju", "standard", "gomoku"])
+def test_a_plain_win_is_sought_and_proved_by_threes(spec):
+    position = placed(game := parse_game(spec), [80, 96, 110, 143], [81, 83, 128])
+    prover = Prover(game, Clock())
+    assert prover.within("O", position.o, position.x, True, 7, By.ANY, 50_000_000)
+    assert prover.known(position, "O", By.THREES)[1] and not prover.known(position, "O", By.THREATS)[1]
+    assert THREATS in certify(prover, [Fact(position, "O", 7, By.ANY, True)])
+
+
+@pytest.mark.parametrize("by", By)
+def test_a_false_fact_of_renju_gets_no_certificate(by):
+    game, rng = parse_game("9x9k5+renju"), random.Random(0)
+    prover = Prover(game, Clock())
+    for position in (skirmish(game, rng) for _ in range(15)):
+        for player in (position.turn, other(position.turn)):
+            true = settled(prover, position, player, 3, by)
+            with pytest.raises(Disagreement):
+                certificates(prover, [Fact(position, player, 3, by, not true.wins)], 10**6)

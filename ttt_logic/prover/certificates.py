@@ -34,11 +34,7 @@ def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Cert
         if depthless:
             written.append(prover.attack(role).certificate(group))
         elif tree is not None:
-            with prover.clock.paused():
-                from ttt_logic.prover.tree.writer import TreeWriter
-
-            writer = TreeWriter(prover.game, role, tree, prover.deepener(role, tree).kernel, prover.clock)
-            written.append(writer.certificate(group, limit))
+            written.append(prover.tree_writer(role, tree).certificate(group, limit))
         elif wins:
             kernels = [prover.deepener(role, kind) for kind in dict.fromkeys([By.THREATS, by])]
             written.append(Strategy(prover.game, role, kernels, steps).certificate(group))
@@ -64,7 +60,9 @@ def _tree_kind(prover: Prover, fact: Fact) -> By | None:
     """The kind of win as which the fact is written out move by move, unless a writer with passes takes it."""
     kind = fact.by
     if fact.wins and kind is By.ANY:
-        kind = prover.forcing_kind(fact.player, fact.board, NEVER if fact.within is None else fact.within)
+        cells = prover.game.cells
+        moves = cells if fact.within is None else min(fact.within, cells)
+        kind = prover.forcing_kind(fact.player, fact.board, moves)
     return kind if kind is By.THREES or not prover.game.passing_never_helps else None
 
 

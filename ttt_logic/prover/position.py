@@ -23,9 +23,11 @@ from ttt_logic.support.policy import DEPTHLESS_FROM, THREES_FIRST_CELLS
 if TYPE_CHECKING:
     from ttt_logic.prover.attack.prover import Attack
     from ttt_logic.prover.defence.prover import Defence
+    from ttt_logic.prover.tree.writer import TreeWriter
     from ttt_logic.prover.vct.prover import Vct
 
 _THREATS_FIRST, _THREES_FIRST, _DEEPENING_FIRST = 2_000_000, 10_000_000, 20_000_000
+_SHORT_WIN = 3
 _DEFENCE_FIRST, _DEEPENING_SHARE = 100_000_000, 8
 _VCT_FIRST, _VCT_SHARE = 400_000, 8
 
@@ -69,6 +71,7 @@ class Prover:
         self._attacks: dict[Player, Attack] = {}
         self._defences: dict[Player, Defence] = {}
         self._vcts: dict[Player, Vct] = {}
+        self._tree_writers: dict[tuple[Player, By], TreeWriter] = {}
         self._workers: list[Searcher | Attack | Defence | Vct] = []
         self._depthless_wins: dict[tuple[Player, int, int, bool], int] = {}
 
@@ -118,6 +121,14 @@ class Prover:
         """Whether proof-number search has found a win by threes within so many moves."""
         vct = self._vcts.get(self.role(player))
         return vct is not None and vct.has_proved(*board, moves)
+
+    def tree_writer(self, player: Player, by: By) -> "TreeWriter":
+        if (key := (self.role(player), by)) not in self._tree_writers:
+            with self.clock.paused():
+                from ttt_logic.prover.tree.writer import TreeWriter
+
+            self._tree_writers[key] = TreeWriter(self.game, *key, self.deepener(*key).kernel, self.clock)
+        return self._tree_writers[key]
 
     def depthless_win(self, player: Player, mine: int, theirs: int, attacking: bool) -> int | None:
         """The depth of the win that proof-number search has found here, if it has."""
@@ -183,29 +194,28 @@ class Prover:
             return found
         end = self.work + budget
         self._seek_forcing(player, board, moves, By.THREATS, min(budget // 4, _THREATS_FIRST))
-        turn = min(budget // 8, _THREATS_FIRST)
+        is_open, turn = self.game.cells > THREES_FIRST_CELLS, min(budget // 4, _THREES_FIRST)
         # The shortest wins come first, since they may save loading the kernel for threes.
-        if self.game.cells > THREES_FIRST_CELLS and deepener.within(*board, min(moves, 3), turn) is not True:
-            self._seek_forcing(player, board, moves, By.THREES, min(budget // 4, _THREES_FIRST))
+        if is_open and not deepener.within(*board, min(moves, _SHORT_WIN), turn // 4):
+            is_open = self._seek_forcing(player, board, moves, By.THREES, turn)
         if self.game.passing_never_helps and moves >= DEPTHLESS_FROM:
-            return self._in_turn(player, board, moves, budget)
-        turn = _THREES_FIRST if self.game.cells > THREES_FIRST_CELLS else budget
-        while (
-            found := deepener.within(*board, moves, min(turn, end - self.work))
-        ) is None and self.work < end:
-            turn *= 4
-            self._seek_forcing(player, board, moves, By.THREES, min(turn, end - self.work) // 2)
-        return found
+            return self._in_turn(player, board, moves, end - self.work)
+        while is_open and self.work < end and deepener.within(*board, moves, turn) is None:
+            turn = min(4 * turn, (end - self.work) // 2) + 1
+            is_open = self._seek_forcing(player, board, moves, By.THREES, turn)
+        return deepener.within(*board, moves, end - self.work)
 
     def _seek_forcing(
         self, player: Player, board: tuple[int, int, bool], moves: int, by: By, budget: int
-    ) -> None:
-        """A forcing win is a win, and can lie far deeper than the general search will reach."""
+    ) -> bool:
+        """A forcing win is a win, and can lie far deeper than other wins. True if more work may find one."""
         general = self.bounds(player, *board, By.ANY)
-        is_open = general.within(moves) is None and self._may_force(player, *board[:2], by)
-        if is_open and self._within(player, board, moves, by, budget):
+        if general.within(moves) is not None or not self._may_force(player, *board[:2], by):
+            return False
+        if found := self._within(player, board, moves, by, budget):
             forcing = self.bounds(player, *board, by)
             general.wins, general.move = forcing.wins, forcing.move
+        return found is None
 
     def _may_force(self, player: Player, mine: int, theirs: int, by: By) -> bool:
         """Only looked into while that can save loading a kernel."""

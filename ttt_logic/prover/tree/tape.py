@@ -91,7 +91,7 @@ class Tape:
         return self._head, self._steps, self._table, self._turns
 
     def finish(self) -> tuple[Array, list[list[int]]]:
-        """The steps and the symmetries, with only the `KEEP`s that are used: each costs the checker a board."""
+        """The steps and the symmetries. Idle `KEEP`s are dropped, since each costs the checker a board."""
         steps, turns = self._steps[: len(self)], self._turns
         sees, keeps = np.flatnonzero(steps == SEE), np.flatnonzero(steps <= _FIRST_KEEP)
         used, steps[sees + 1] = np.unique(steps[sees + 1], return_inverse=True)
