@@ -11,6 +11,7 @@ from samples import ROOT
 
 from ttt_logic import InputError, check, parse_position, prove, search
 from ttt_logic.certify.proofs import check_document
+from ttt_logic.reference import drat
 from ttt_logic.reference.drat import drat_flaw
 from ttt_logic.reference.meaning import Meaning
 from ttt_logic.support.clock import Clock
@@ -155,6 +156,14 @@ def test_a_foreign_cnf_proves_nothing_of_the_query():
 
 def test_a_deleted_reason_does_not_free_its_literal():
     assert drat_flaw("p cnf 2 2\n1 0\n-1 2 0\n", "d -1 2 0\n-2 0\n0\n", Clock())
+
+
+def test_a_step_may_rest_on_a_clause_that_was_dropped(monkeypatch):
+    monkeypatch.setattr(drat, "_FEWEST_TO_DROP", -100)
+    clauses = [f"{one} {two} {three} 0" for one in (1, -1) for two in (2, -2) for three in (3, -3)]
+    steps = "1 2 0\nd 2 1 0\n1 0\n2 0\n0\n"
+    assert drat_flaw("\n".join(clauses), steps, Clock()) is None
+    assert "step 4 " in drat_flaw("\n".join(clauses[:-1]), steps, Clock())
 
 
 @given(st.randoms(use_true_random=False))

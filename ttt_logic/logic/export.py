@@ -53,7 +53,7 @@ def drat_proof(circuit: Circuit, clauses: Iterable[Sequence[int]], clock: Clock)
         if verdict := solver.solve([], conflicts):
             return circuit.position_of(solver.model())
         if verdict is False:
-            steps = [step for step in solver.native.get_proof() or [] if not step.startswith("d")]
+            steps = solver.native.get_proof() or []
             return "".join(f"{step}\n" for step in [*steps, "0"])
     raise LimitError(f"the proof would pass the limit of {MAX_DRAT_STEPS:,} DRAT steps")
 

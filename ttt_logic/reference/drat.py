@@ -1,48 +1,108 @@
 """Checking that clauses have no model, by the part of DRAT that needs only unit propagation.
 
-Each step that passes is implied by the clauses, so deletions can be ignored. MiniSat does the propagation
+Each step that passes is implied by the clauses, so deletions are only hints. MiniSat does the propagation
 and no search. It shares no code with CaDiCaL, which writes the proofs.
 """
 
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain
+from typing import Any
 
 from ttt_logic.support.clock import Clock
+
+_FEWEST_TO_DROP = 2000
 
 
 def drat_flaw(cnf: str, drat: str, clock: Clock) -> str | None:
     """Why the proof fails for this DIMACS text, or `None` if it derives the empty clause."""
     lines = (line for line in cnf.splitlines() if not line.lstrip().startswith(("c", "p")))
-    return steps_flaw(_clauses(lines), drat, clock)
+    return steps_flaw((clause for _, clause in _steps(lines)), drat, clock)
 
 
 def steps_flaw(clauses: Iterable[Sequence[int]], drat: str, clock: Clock) -> str | None:
-    from pysat.solvers import Minisat22
-
     stopped = threading.Event()
 
     def follow() -> str | None:
         # Numbered afresh, so that a file cannot make the solver allocate more variables than it names.
-        numbers = _Numbering()
-        with Minisat22() as solver:
-            for clause in clauses:
-                if not clause or stopped.is_set():
-                    return "the check was stopped" if clause else None
-                solver.add_clause([numbers[literal] for literal in clause])
-            steps = _clauses(line for line in drat.splitlines() if not line.lstrip().startswith(("c", "d")))
-            for number, step in enumerate(steps, 1):
-                literals = [numbers[literal] for literal in step]
-                if stopped.is_set() or solver.propagate([-literal for literal in literals])[0]:
+        renumber, given = _Numbering().__getitem__, []
+        for clause in clauses:
+            if not clause or stopped.is_set():
+                return "the check was stopped" if clause else None
+            given.append(tuple(map(renumber, clause)))
+        with closing(_Clauses(given)) as known:
+            number = 0
+            for is_deletion, step in _steps(
+                line for line in drat.splitlines() if not line.lstrip().startswith("c")
+            ):
+                literals = tuple(map(renumber, step))
+                if is_deletion:
+                    known.delete(literals)
+                    continue
+                number += 1
+                if stopped.is_set() or not known.derive(literals):
                     return f"step {number} of the DRAT proof does not follow by unit propagation"
                 if not literals:
                     return None
-                solver.add_clause(literals)
         return "the DRAT proof never derives the empty clause"
 
     try:
         return clock.wait_for(follow, stopped.set)
     except ValueError as error:
         return f"the CNF or the DRAT proof cannot be read: {error}"
+
+
+class _Clauses:
+    """Those that are given or derived. MiniSat cannot delete one, so now and then it starts without them."""
+
+    def __init__(self, given: list[tuple[int, ...]]) -> None:
+        self._given = given
+        self._live: Counter[tuple[int, ...]] = Counter()
+        self._deleted: list[tuple[int, ...]] = []
+        self._dropped, self._heeds_deletions = 0, True
+        self._solver = self._load(given)
+
+    def derive(self, clause: tuple[int, ...]) -> bool:
+        """Add the clause, if it follows by unit propagation."""
+        if self._solver.propagate([-literal for literal in clause])[0]:
+            if not self._dropped:
+                return False
+            # The proof may rest on a clause that it deleted.
+            self._restart(self._deleted)
+            self._dropped, self._heeds_deletions = 0, False
+            return self.derive(clause)
+        self._solver.add_clause(clause)
+        self._live[tuple(sorted(clause))] += 1
+        return True
+
+    def delete(self, clause: tuple[int, ...]) -> None:
+        copies = self._live[key := tuple(sorted(clause))]
+        if copies > 1:
+            self._live[key] -= 1
+        elif copies and self._heeds_deletions:
+            del self._live[key]
+            self._deleted.append(key)
+            if (
+                len(self._deleted) - self._dropped
+                > _FEWEST_TO_DROP + (len(self._given) + len(self._live)) // 4
+            ):
+                self._restart([])
+                self._dropped = len(self._deleted)
+
+    def close(self) -> None:
+        self._solver.delete()
+
+    def _restart(self, deleted: list[tuple[int, ...]]) -> None:
+        self.close()
+        self._solver = self._load(chain(self._given, self._live, deleted))
+
+    @staticmethod
+    def _load(clauses: Iterable[tuple[int, ...]]) -> Any:
+        from pysat.solvers import Minisat22
+
+        return Minisat22(bootstrap_with=clauses)
 
 
 class _Numbering(dict[int, int]):
@@ -52,12 +112,16 @@ class _Numbering(dict[int, int]):
         return variable
 
 
-def _clauses(lines: Iterable[str]) -> Iterator[list[int]]:
+def _steps(lines: Iterable[str]) -> Iterator[tuple[bool, list[int]]]:
+    """Each clause, after whether it is a deletion. That is a whole line, and any other may span lines."""
     clause: list[int] = []
     for line in lines:
+        if (line := line.lstrip()).startswith("d"):
+            yield True, list(map(int, line[1:].split()[:-1]))
+            continue
         for literal in map(int, line.split()):
             if literal:
                 clause.append(literal)
             else:
-                yield clause
+                yield False, clause
                 clause = []
