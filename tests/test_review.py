@@ -221,3 +221,14 @@ def test_a_move_that_is_not_settled_is_unknown_and_no_hit():
 def test_an_empty_file_is_not_passed_over_in_silence(ttt):
     ran = ttt("review -")
     assert ran.code == 1 and "standard input: it holds no games" in ran.err
+
+
+def test_a_miss_whose_depth_is_out_of_reach_is_still_a_hit(ttt, monkeypatch):
+    def give_up(*_):
+        raise ttt_logic.OutOfTime
+
+    monkeypatch.setattr("ttt_logic.finding.finishing.Finisher.solved", give_up)
+    (hit,) = review([MISSED], game="gomoku", by="threes", each=None)
+    assert (hit.depth, hit.keys, hit.unchecked) == (None, None, ())
+    assert reduce(Position.play, hit.line, hit.position).winner == hit.winner == "O"
+    assert "at a depth that is not settled" in ttt("review - --game gomoku --each inf", MISSED).out

@@ -57,7 +57,8 @@ def show_result(result: "ttt_logic.Result", label: str) -> None:
     show_board(result.position, result.line or ())
     facts = [f"{result.position.turn} to move."]
     if result.winner:
-        win = f"{result.winner} wins{result.by.suffix} in {result.depth}"
+        win = f"{result.winner} wins{result.by.suffix}"
+        win += ", at a depth that is not settled" if result.depth is None else f" in {result.depth}"
         line = result.line or ()
         facts.append(f"{win}: {cell_names(game, line)}.{forbidden_block(result.position, line)}")
         facts += (

@@ -52,24 +52,26 @@ def filter_positions(
     """
     require_syntax(condition)
     clock = Clock(timeout)
+    Clock(each)  # to refuse a bad value at once
     needing_moves = f"'{PLAYED}'" if _NAMES_PLAYED.search(condition) else None
     batches = batches_of([path, *more], game, first, output, each_move, needing_moves)
 
     def screen_for(rules: Game) -> Screen:
-        return _Filter(Engines(rules, clock, engine, solver), condition, check)
+        return _Filter(Engines(rules, clock, engine, solver), condition, check, each)
 
-    yield from screened(batches, screen_for, clock, each, output)
+    yield from screened(batches, screen_for, clock, output)
 
 
 class _Filter(Screen):
     def judge(self, entry: Entry) -> Result | None:
         query = None if is_start(entry) else self.query_for(entry)
-        if query is None or not self.holds(query, entry):
-            return None
-        result = self.finisher.solved(entry.position, query)
-        if result.winner is None and (entry.game_number or entry.played is not None):
-            result = self._solved_if_easy(result, query)
-        return self.finisher.confirmed(result, query).result
+        with self.in_time():
+            if query is None or not self.holds(query, entry):
+                return None
+            result = self.finisher.solved(entry.position, query)
+            if result.winner is None and (entry.game_number or entry.played is not None):
+                result = self._solved_if_easy(result, query)
+            return self.finisher.confirmed(result, query).result
 
     def _solved_if_easy(self, result: Result, query: tree.Condition) -> Result:
         """A hit in a game is a puzzle, so it gets its solution though the query leaves the depth open."""

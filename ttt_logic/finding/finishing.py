@@ -56,7 +56,7 @@ class Finisher:
 
     def confirmed(self, result: Result, condition: tree.Condition) -> Find:
         claims = [condition]
-        if result.winner and not fixed_task(condition, result.position):
+        if result.winner and result.depth is not None and not fixed_task(condition, result.position):
             claims.append(tree.Wins(result.winner, result.depth, True, result.by))
         if result.keys:
             claims += key_claims(result.position.game, result.keys, result.by)

@@ -96,8 +96,9 @@ def _comment(result: Result) -> str:
     game = result.position.game
     if result.winner is None:
         return f"Matches: {result.query}"
-    win = f"{player_name(game, result.winner)} wins{result.by.suffix} in {result.depth}"
-    sentences = [f"{win}: {cell_names(game, result.line or ())}."]
+    depth = f" in {result.depth}" * (result.depth is not None)
+    line = f": {cell_names(game, result.line)}" if result.line else ""
+    sentences = [f"{player_name(game, result.winner)} wins{result.by.suffix}{depth}{line}."]
     if result.played is not None:
         threw = ", which throws the win away" * bool(result.thrown_away)
         sentences.append(f"The game went on with {cell_name(game, result.played)}{threw}.")

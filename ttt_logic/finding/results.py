@@ -67,7 +67,8 @@ class Result:
     def _repr_svg_(self) -> str:
         caption = f"{self.position.turn} to move"
         if self.winner:
-            caption += f". {self.winner} wins{self.by.suffix} in {self.depth}"
+            caption += f". {self.winner} wins{self.by.suffix}"
+            caption += f" in {self.depth}" * (self.depth is not None)
         return self.position.svg(caption=caption)
 
 

@@ -1,7 +1,9 @@
 """The loop of `filter` and `review`: each position of many files, judged in its own game and its own time."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from math import inf
 
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.parsing import parse_in_time
@@ -25,10 +27,10 @@ _ROWS_TO_A_SCREEN = 25_000
 
 
 class Screen:
-    """One query in one game. A command says in `judge` what makes a hit."""
+    """One query in one game. A command says in `judge` what makes a hit, and has `each` seconds for it."""
 
-    def __init__(self, engines: Engines, condition: str, check: bool) -> None:
-        self.engines, self.engine = engines, engines.for_positions()
+    def __init__(self, engines: Engines, condition: str, check: bool, each: float | None) -> None:
+        self.engines, self.engine, self._each = engines, engines.for_positions(), each
         self.finisher = Finisher(engines, self.engine.name, condition.strip(), check)
         self._query = parse_in_time(condition, engines.lowering, engines.clock, over_records=True)
         self._bound: dict[int, tree.Condition] = {}
@@ -45,6 +47,11 @@ class Screen:
 
     def judge(self, entry: Entry) -> Result | None:
         raise NotImplementedError
+
+    def in_time(self, times: int = 1) -> AbstractContextManager[None]:
+        """Inside, time runs out after so many `times` the seconds for each position."""
+        clock = self.engines.clock
+        return clock.limited_to(min(clock.remaining, inf if self._each is None else times * self._each))
 
     def query_for(self, entry: Entry) -> tree.Condition | None:
         """With `played` filled in. `None` if it is named, and no move was made."""
@@ -68,11 +75,9 @@ def screened(
     batches: Iterable[Batch | Skipped],
     screen_for: Callable[[Game], Screen],
     clock: Clock,
-    each: float | None,
     output: StrPath | None,
 ) -> Generator[Result | Skipped, None, None]:
     """A hit is in the output before it is given."""
-    Clock(each)  # to refuse a bad value at once
     screens: dict[Game, Screen] = {}
     with hit_file(output) as hits:
         for batch in batches:
@@ -94,24 +99,22 @@ def screened(
             hits.begin(batch.entries)
             screens[game].begin(batch.entries)
             for at, entry in enumerate(batch.entries):
-                found = _judged(screens[game], entry, batch.file, clock, each)
+                found = _judged(screens[game], entry, batch.file, clock)
                 if isinstance(found, Result):
                     hits.add(at, found)
                 if found:
                     yield found
 
 
-def _judged(
-    screen: Screen, entry: Entry, file: str | None, clock: Clock, each: float | None
-) -> Result | Skipped | None:
+def _judged(screen: Screen, entry: Entry, file: str | None, clock: Clock) -> Result | Skipped | None:
     clock.check()
     try:
-        with clock.limited_to(clock.remaining if each is None else min(each, clock.remaining)):
-            result = screen.judge(entry)
+        result = screen.judge(entry)
     except OutOfTime:
         clock.check()
-        place = f"game {entry.game_number}, after move {entry.move_number}: " * bool(entry.game_number)
-        return Skipped(entry.line, f"{place}'{entry.position}' was not settled in time", True, file)
+        in_game = f"game {entry.game_number}: the position after move {entry.move_number}"
+        what = in_game if entry.game_number else f"'{entry.position}'"
+        return Skipped(entry.line, f"{what} was not settled in time", True, file)
     return result and _placed(result, entry, file)
 
 
