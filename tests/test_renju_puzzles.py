@@ -6,9 +6,10 @@ import re
 import pytest
 from samples import FORBIDDEN_BLOCK, MISSED_WIN
 
-from ttt_logic import InputError, book, draw, parse_position, play
+from ttt_logic import InputError, analyze, book, draw, parse_position, play
 from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import parse_cell
+from ttt_logic.puzzles import puzzle as setting
 from ttt_logic.puzzles import steps
 from ttt_logic.puzzles.puzzle import Setter
 from ttt_logic.puzzles.referee import Referee
@@ -117,6 +118,32 @@ def test_the_longest_defence_by_threes_is_found_in_a_task_with_moves_to_spare():
     position = parse_position(TWO_TWOS + " e4", "9x9k5")
     analyst = Analyst(Setter(Clock()).prover(position.game))
     assert len(analyst.line(position, Task("O", 5, By.THREES))) == 4
+
+
+def test_a_win_whose_depth_is_out_of_reach_is_still_a_puzzle(monkeypatch):
+    monkeypatch.setattr(setting, "_WORK_FOR_A_DEPTH", 0)
+    position = parse_position(TWO_TWOS, "9x9k5")
+    attempt = next(play(position, by="threes"))
+    assert re.fullmatch(r"Black to play and win within \d+ moves, by threes", attempt.goal)
+    while not attempt.solved:
+        attempt.move(attempt.hint())
+        assert not attempt.failed
+    assert attempt.position.winner == "O"
+    assert "wins by threes within" in draw(position, solution=True, by="threes")
+
+
+def test_analyze_tells_the_two_kinds_of_forcing_win_apart():
+    found = analyze(TWO_TWOS, game="9x9k5", timeout=3, check=False)
+    (win,) = found.forcing_wins
+    assert (found.ruled_out, win.by, win.depth, win.line[0]) == (("threats",), "threes", 3, 49)
+
+
+def test_review_makes_a_book(ttt, tmp_path):
+    (tmp_path / "game.txt").write_text(f"{MISSED_WIN['position']} b12 j12\n")
+    assert ttt("review game.txt --game renju --no-check -o missed.jsonl").code == 0
+    assert ttt("book missed.jsonl -o missed.html").code == 0
+    (puzzle,) = puzzles_in((tmp_path / "missed.html").read_text(encoding="utf-8"))
+    assert (puzzle["origin"]["heading"], puzzle["origin"]["played"], puzzle["depth"]) == ("Move 15.", 46, 2)
 
 
 def test_a_full_book_names_the_other_solutions(monkeypatch):

@@ -52,7 +52,9 @@ def _show_analysis(analysis: "ttt_logic.Analysis") -> None:
     _show_forcing_wins(analysis)
     if analysis.line:
         remark = forbidden_block(position, analysis.line)
-        show(f"Main line: {cell_names(game, analysis.line)}{'.' * bool(remark)}{remark}")
+        is_main = analysis.depth is not None or any(win.depth for win in analysis.forcing_wins)
+        heading = "Main line" if is_main else "One line"
+        show(f"{heading}: {cell_names(game, analysis.line)}{'.' * bool(remark)}{remark}")
     if analysis.solution:
         _show_solution(game, analysis.solution)
     groups: dict[str, list[int]] = {}
@@ -85,20 +87,17 @@ def _value(analysis: "ttt_logic.Analysis") -> str:
 
 
 def _show_forcing_wins(analysis: "ttt_logic.Analysis") -> None:
-    from ttt_logic.game.notation import cell_name, cell_names
+    from ttt_logic.game.notation import cell_names
     from ttt_logic.solution.explaining import forbidden_block
 
     game = analysis.position.game
     if analysis.ruled_out and analysis.value != "draw":
         show(f"Neither side wins by {' or by '.join(analysis.ruled_out)}.")
     for win in analysis.forcing_wins:
-        if not win.line:
-            show(f"{win}." if win.key is None else f"{win}, starting with {cell_name(game, win.key)}.")
-        elif win.line == analysis.line:
-            if not _value(analysis).startswith(str(win)):
-                show(f"{win}, along the main line.")
-        else:
+        if win.line and win.line != analysis.line:
             show(f"{win}: {cell_names(game, win.line)}.{forbidden_block(analysis.position, win.line)}")
+        elif not _value(analysis).startswith(str(win)):
+            show(f"{win}{', along the line below' * bool(win.line)}.")
 
 
 def _show_solution(game: "ttt_logic.Game", solution: "ttt_logic.Solution") -> None:

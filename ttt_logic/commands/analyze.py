@@ -22,7 +22,8 @@ from ttt_logic.prover.judge import FIRST_BUDGET
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.solution.composition import Solution, compose
-from ttt_logic.solution.forcing_wins import ForcingWin, claim_of, find_win, task_of, work_out
+from ttt_logic.solution.deep_wins import DeepAnalyst
+from ttt_logic.solution.forcing_wins import ForcingWin, forcing_win, some_win, task_of
 from ttt_logic.solution.history import move_order, why_impossible
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock, Timing
@@ -167,23 +168,32 @@ class _Work:
         analysis, position, prover = self.analysis, self._position, self._engines.prover
         if not position.game.completing_wins:
             return
-        if (win := find_win(prover, position, by)) is None:
+        if (task := some_win(prover, position, by)) is None:
             analysis.ruled_out += (by.name.lower(),)
             return
-        analysis.forcing_wins.append(win)
-        analysis.value, analysis.winner = "win", win.winner
-        try:
-            work_out(prover, position, win)
-        finally:
-            if analysis.depth is None:
-                bounds = (known.wins_within for known in analysis.forcing_wins)
-                analysis.wins_within = min(filter(None, bounds), default=None)
-                analysis.line = best.line if (best := self._best_forcing_win()) else ()
+        analyst, earlier = DeepAnalyst(prover), analysis.forcing_wins
 
-    def _best_forcing_win(self) -> ForcingWin | None:
+        def report(found: Task) -> None:
+            """The win is kept before its line is sought, in case time runs out."""
+            self._set_forcing_wins([*earlier, forcing_win(found)])
+            self._set_forcing_wins([*earlier, forcing_win(found, tuple(analyst.line(position, found)))])
+
+        report(task)
+        report(analyst.fastest(position, task.winner, by, task.depth) or task)
+
+    def _set_forcing_wins(self, wins: list[ForcingWin]) -> None:
+        analysis = self.analysis
+        analysis.forcing_wins, analysis.value, analysis.winner = wins, "win", wins[0].winner
+        if analysis.depth is None:
+            analysis.wins_within = min(win.wins_within for win in wins)
+            analysis.line = self._best_forcing_win().line
+        for move in analysis.moves if analysis.winner == self._position.turn else ():
+            if (move.cell,) in (win.line[:1] for win in wins):
+                move.value, move.winner = "win", analysis.winner
+
+    def _best_forcing_win(self) -> ForcingWin:
         """The fastest that is worked out, and on a tie the one by threats."""
-        wins = (win for win in self.analysis.forcing_wins if win.line)
-        return min(wins, key=lambda win: win.depth or 0, default=None)
+        return min(self.analysis.forcing_wins, key=lambda win: (not win.line, not win.depth, win.wins_within))
 
     def _value(self) -> None:
         """Who wins, at any depth. The side to move is the likelier, so it gets most of the work."""
@@ -231,8 +241,8 @@ class _Work:
         analysis, position, analyst = self.analysis, self._position, self._analyst
         if analysis.winner and analysis.depth is not None:
             task = Task(analysis.winner, analysis.depth)
-        elif (win := self._best_forcing_win()) and (forcing := task_of(win)):
-            task = forcing
+        elif analysis.forcing_wins and self._best_forcing_win().depth:
+            task = task_of(self._best_forcing_win())
         else:
             return
         analysis.line = tuple(analyst.line(position, task))
@@ -252,7 +262,7 @@ class _Work:
         analysis, position = self.analysis, self._position
         alike: dict[Position, list[MoveValue]] = {}
         for move in analysis.moves:
-            if move.value == "unknown":
+            if move.value == "unknown" or (move.winner and move.depth is None):
                 self._clock.check()
                 alike.setdefault(canonical(position.after(move.cell)), []).append(move)
         # A side that the position's value rules out need not be asked about.
@@ -305,7 +315,8 @@ class _Work:
             claims.append(tree.Wins(analysis.winner, analysis.depth, True))
         elif analysis.winner and not analysis.forcing_wins:
             claims.append(tree.Wins(analysis.winner, analysis.wins_within))
-        claims += map(claim_of, analysis.forcing_wins)
+        for task in map(task_of, analysis.forcing_wins):
+            claims.append(tree.Wins(task.winner, task.depth, task.is_fastest, task.by))
         if analysis.keys:
             claims += key_claims(position.game, analysis.keys)
         for move in analysis.moves if position.game.cells <= SMALL_CELLS else ():

@@ -16,7 +16,7 @@ from ttt_logic.logic.solutions import GRADE_STEPS, HIGHEST_GRADE
 from ttt_logic.puzzles.origin import plain_text
 from ttt_logic.puzzles.puzzle import BY_THREES, Puzzle, Setter, kind_named, rules_of
 from ttt_logic.puzzles.referee import SENTENCES
-from ttt_logic.puzzles.steps import Step, keys_in, steps_of
+from ttt_logic.puzzles.steps import Step, keys_in, main_line, steps_of
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.solution.explaining import forbidden_block
@@ -97,8 +97,8 @@ def book(
 
 def _page(prover: ProverEngine, puzzle: Puzzle) -> Page:
     analyst, position, task = Analyst(prover), puzzle.position, puzzle.task
-    line, steps = analyst.line(position, task), steps_of(prover, puzzle)
-    keys = keys_in(steps[0], position)
+    steps = steps_of(prover, puzzle)
+    line, keys = main_line(steps), keys_in(steps[0], position)
     is_small = position.game.cells <= SETTLED_CELLS
     if task.by is not By.ANY and not is_small:
         return Page(puzzle, line, keys, _grade_of_forcing_win(analyst, puzzle, keys), None, [], steps)

@@ -6,7 +6,7 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
 from ttt_logic.puzzles.origin import origin_of
 from ttt_logic.puzzles.puzzle import Setter, kind_named, position_and_record
-from ttt_logic.solution.analyst import Analyst
+from ttt_logic.solution.deep_wins import DeepAnalyst
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError
@@ -39,8 +39,8 @@ def draw(
         require_writable(output)
     if solution:
         task = setter.task(board, record)
-        line = Analyst(setter.prover(board.game)).line(board, task)
-        words = f"{player_name(board.game, task.winner)} wins{task.by.suffix} in {task.depth}"
+        line = DeepAnalyst(setter.prover(board.game)).line(board, task)
+        words = f"{player_name(board.game, task.winner)} wins{task.by.suffix} {task.limit}"
     elif by is not None:
         raise InputError("--by says which solution to draw, so it needs --solution")
     if told := " ".join(filter(None, [origin.heading, origin.sequel * solution])):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from ttt_logic.commands.search import search
+from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.finding.results import Result
 from ttt_logic.finding.sources import Positions
 from ttt_logic.game.forcing import By
@@ -17,10 +18,12 @@ from ttt_logic.puzzles.referee import SENTENCES, Referee
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 from ttt_logic.solution.analyst import Task
+from ttt_logic.solution.deep_wins import DeepAnalyst
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError
 
+_WORK_FOR_A_MOVE = 500_000_000
 _DEALT = ("mover wins{by} in 3 and keys{by} = 1", *(f"mover wins{{by}} in {depth}" for depth in (3, 2, 1)))
 """The first of these that the game has."""
 
@@ -32,11 +35,12 @@ class Attempt:
     there, and is meant for after the solution.
     """
 
-    def __init__(self, puzzle: Puzzle, referee: Referee) -> None:
+    def __init__(self, puzzle: Puzzle, prover: ProverEngine) -> None:
         self.goal, self.rules = puzzle.goal, puzzle.rules
         self.origin, self.sequel = puzzle.origin.heading, puzzle.origin.sequel
         self.position, self.solved, self.failed = puzzle.position, False, False
-        self._referee, self._puzzle = referee, puzzle
+        self._puzzle, self._analyst = puzzle, DeepAnalyst(prover)
+        self._referee = Referee(prover, _WORK_FOR_A_MOVE if puzzle.has_hard_moves else None)
         self._history = [puzzle.position]
 
     @property
@@ -49,7 +53,7 @@ class Attempt:
         position, task = self._history[-1], self._task()
         game = position.game
         cell = parse_cell(cell, game) if isinstance(cell, str) else cell
-        answer = self._referee.answer(position, task, cell)
+        answer = self._referee.answer_in_budget(position, task, cell)
         self.position = (
             position.after(cell) if answer.reply is None else position.after(cell).after(answer.reply)
         )
@@ -72,11 +76,11 @@ class Attempt:
         """A move that meets the task. A wrong move is first taken back."""
         if self.failed or self.solved:
             self.undo()
-        return self._referee.analyst.solution(self.position, self._task())
+        return self._analyst.solution(self.position, self._task())
 
     def solution(self) -> tuple[Position, list[int]]:
         """The puzzle's start, and its main line."""
-        return self._puzzle.position, self._referee.analyst.line(self._puzzle.position, self._puzzle.task)
+        return self._puzzle.position, self._analyst.line(self._puzzle.position, self._puzzle.task)
 
     def _task(self) -> Task:
         return self._puzzle.task.less(len(self._history) - 1)
@@ -129,7 +133,7 @@ def play(
             puzzle = next(pending, None)
         if puzzle is None:
             return
-        yield Attempt(puzzle, Referee(setter.prover(puzzle.position.game)))
+        yield Attempt(puzzle, setter.prover(puzzle.position.game))
 
 
 def _deal(

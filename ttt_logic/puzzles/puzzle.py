@@ -18,13 +18,15 @@ from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.puzzles.origin import Origin, origin_of
 from ttt_logic.solution.analyst import Analyst, Task
+from ttt_logic.solution.deep_wins import DeepAnalyst
+from ttt_logic.solution.forcing_wins import some_win
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError, OutOfTime, quoted
 from ttt_logic.support.policy import DEEPEST_QUIET_WIN, SETTLED_CELLS
 
 _CELLS_LISTED = 60
 _SECONDS_TO_FIND_A_TASK = 30.0  # with no timeout, since an open board may never be settled
-_WORK_FOR_A_PLAIN_WIN, _WORK_FOR_THREES = 100_000_000, 500_000_000
+_WORK_FOR_A_DEPTH, _WORK_FOR_THREES = 100_000_000, 500_000_000
 _KINDS = {"threats": By.THREATS, "vcf": By.THREATS, "threes": By.THREES, "vct": By.THREES}
 _HOW = {By.ANY: "", By.THREATS: ", with a threat at every move", By.THREES: ", by threes"}
 BY_THREES = "By threes, each move must make a threat, or prepare a chain of threats that would win in time."
@@ -32,7 +34,7 @@ BY_THREES = "By threes, each move must make a threat, or prepare a chain of thre
 
 @dataclass(frozen=True)
 class Puzzle:
-    """The winner is to move, and the task is its fastest win of that kind."""
+    """The winner is to move, and the task is its fastest win of that kind, unless it says otherwise."""
 
     position: Position
     task: Task
@@ -40,9 +42,14 @@ class Puzzle:
 
     @property
     def goal(self) -> str:
-        moves = f"{self.task.depth} move{'s' * (self.task.depth != 1)}"
+        moves = f"{self.task.limit} move{'s' * (self.task.depth != 1)}"
         winner = player_name(self.position.game, self.task.winner)
-        return f"{winner} to play and win in {moves}{_HOW[self.task.by]}"
+        return f"{winner} to play and win {moves}{_HOW[self.task.by]}"
+
+    @property
+    def has_hard_moves(self) -> bool:
+        """Whether it may take too long to show that a move fails."""
+        return self.task.by is By.THREES and self.position.game.cells > SETTLED_CELLS
 
     @property
     def rules(self) -> str:
@@ -143,7 +150,7 @@ class Setter:
     def _fastest(self, position: Position, by: By) -> Task:
         game, analyst = position.game, Analyst(self.prover(position.game))
         if by is not By.ANY:
-            task = _forcing_task(analyst, position, by)
+            task = self._forcing_task(position, by)
         elif game.cells > SETTLED_CELLS and game.completing_wins:
             task = self._on_a_large_board(position)
         else:
@@ -155,17 +162,29 @@ class Setter:
     def _on_a_large_board(self, position: Position) -> Task | None:
         """A forcing win is taken as it is where the true depth is out of reach."""
         prover = self.prover(position.game)
-        forcing = _forcing_task(Analyst(prover), position, By.THREATS)
+        forcing = self._forcing_task(position, By.THREATS)
         if forcing and forcing.depth > DEEPEST_QUIET_WIN:
             return forcing
         with suppress(OutOfTime):
-            hasty = Analyst(BoundedProver(prover, _WORK_FOR_A_PLAIN_WIN))
+            hasty = Analyst(BoundedProver(prover, _WORK_FOR_A_DEPTH))
             if task := _plain_task(hasty, position, DEEPEST_QUIET_WIN):
                 return task
         if forcing is None:
             with suppress(OutOfTime):
-                forcing = _forcing_task(Analyst(BoundedProver(prover, _WORK_FOR_THREES)), position, By.THREES)
+                forcing = self._forcing_task(position, By.THREES, _WORK_FOR_THREES)
         return forcing or _plain_task(Analyst(prover), position)
+
+    def _forcing_task(self, position: Position, by: By, budget: int | None = None) -> Task | None:
+        """By threes the exact depth may be out of reach too, and the task is then the win that was found."""
+        prover = self.prover(position.game)
+        if (task := some_win(prover, position, by, budget)) is None:
+            return None
+        is_hard = by is By.THREES and position.game.cells > SETTLED_CELLS
+        with suppress(OutOfTime):
+            analyst = DeepAnalyst(prover, _WORK_FOR_A_DEPTH if is_hard else None)
+            return analyst.fastest(position, task.winner, by, task.depth)
+        self._clock.check()
+        return task
 
     def puzzle(self, position: Position, record: dict[str, Any] | None = None) -> Puzzle:
         """If the loser is to move, the puzzle starts after its longest defence."""
@@ -173,7 +192,7 @@ class Setter:
         if task.depth == 0:
             raise InputError(f"in '{position}' {position.turn} loses whatever it plays, so it is no puzzle")
         if position.turn != task.winner:
-            analyst = Analyst(self.prover(position.game))
+            analyst = DeepAnalyst(self.prover(position.game))
             position = position.after(analyst.longest_defence(position, task))
             origin = replace(origin, played=None)
         return Puzzle(position, task, origin)
@@ -193,11 +212,6 @@ class Setter:
                 yield self.puzzle(entry.position, entry.record)
             except InputError as error:
                 raise InputError(f"{place} {entry.line}: {error}") from None
-
-
-def _forcing_task(analyst: Analyst, position: Position, by: By) -> Task | None:
-    """The side that has just moved needs a standing threat, so it is soon ruled out."""
-    return analyst.fastest(position, other(position.turn), by) or analyst.fastest(position, position.turn, by)
 
 
 def _plain_task(analyst: Analyst, position: Position, most: int | None = None) -> Task | None:

@@ -12,6 +12,7 @@ from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import other
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves, near_goals
+from ttt_logic.solution.deep_wins import DeepAnalyst
 from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.policy import SETTLED_CELLS
 
@@ -34,7 +35,7 @@ SENTENCES = {
 }
 """For each verdict. "Slower", "draws" and "loses" are given only where they were proved.
 
-Only a book gives the last two.
+Only a book leaves a move aside, and only by threes on a large board is one unsettled.
 """
 
 
@@ -55,7 +56,7 @@ class Referee:
     """With a `budget` of work for each question, it may run out of time on one move."""
 
     def __init__(self, prover: ProverEngine, budget: int | None = None) -> None:
-        self.analyst = Analyst(prover if budget is None else BoundedProver(prover, budget))
+        self.analyst = DeepAnalyst(prover, budget)
         self._bounded, self._clock = Analyst(BoundedProver(prover)), prover.judge.clock
         self._ranked: tuple[Position, list[int]] | None = None
 
@@ -99,12 +100,12 @@ class Referee:
                 if foe != game.restricted or not position.after(cell).foul(shared.reply):
                     answers[cell] = shared
                     continue
-            answers[cell] = answer = self._answer_in_budget(position, task, cell)
+            answers[cell] = answer = self.answer_in_budget(position, task, cell)
             if is_idle and not shared and (task.depth == 1 or answer.verdict in ("no_threat", "loses")):
                 shared = answer
         return answers
 
-    def _answer_in_budget(self, position: Position, task: Task, cell: int) -> Answer:
+    def answer_in_budget(self, position: Position, task: Task, cell: int) -> Answer:
         with suppress(OutOfTime):
             return self.answer(position, task, cell)
         self._clock.check()

@@ -4,7 +4,6 @@ from collections import Counter, deque
 from typing import Any
 
 from ttt_logic.engines.prover import ProverEngine
-from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import PLAYERS
@@ -15,7 +14,7 @@ from ttt_logic.support.limits import MAX_BOOK_POSITIONS, MAX_LARGE_BOOK_POSITION
 from ttt_logic.support.policy import SETTLED_CELLS
 
 Step = dict[str, Any]
-_WORK_FOR_A_MOVE, _WORK_FOR_SIDE_LINES = 20_000_000, 200_000_000
+_WORK_FOR_A_MOVE, _WORK_FOR_SIDE_LINES, _WORK_BEFORE_HURRYING = 20_000_000, 200_000_000, 500_000_000
 
 
 def steps_of(prover: ProverEngine, puzzle: Puzzle) -> list[Step]:
@@ -28,6 +27,16 @@ def steps_of(prover: ProverEngine, puzzle: Puzzle) -> list[Step]:
     return _Steps(prover, puzzle).all()
 
 
+def main_line(steps: list[Step]) -> list[int]:
+    """The hints and their replies, to the end."""
+    line, onward = [], 0
+    while isinstance(onward, int):
+        hint = steps[onward]["hint"]
+        _, reply, onward, *_ = steps[onward]["right"][hint]
+        line += [hint] if reply is None else [hint, reply]
+    return line
+
+
 def keys_in(step: Step, position: Position) -> list[int]:
     """The moves that are known to meet the task, whether the page follows them or not."""
     verdicts = {cell: step["wrong"].get(cell, step["usual"])[0] for cell in position.moves()}
@@ -38,10 +47,10 @@ class _Steps:
     """The main line comes first, and then the other solutions, each to its end, while there is room."""
 
     def __init__(self, prover: ProverEngine, puzzle: Puzzle) -> None:
-        self._judge, self._puzzle = prover.judge, puzzle
+        self._prover, self._judge, self._puzzle, self._start = prover, prover.judge, puzzle, prover.judge.work
         self._is_large = puzzle.position.game.cells > SETTLED_CELLS
         self._referee = self._hasty = Referee(prover)
-        if self._is_large and puzzle.task.by is By.THREES:
+        if puzzle.has_hard_moves:
             self._hasty = Referee(prover, _WORK_FOR_A_MOVE)
         self._answers: dict[Position, dict[int, Answer]] = {}
         self._hints: dict[Position, int] = {}
@@ -49,7 +58,7 @@ class _Steps:
 
     def all(self) -> list[Step]:
         room = MAX_LARGE_BOOK_POSITIONS if self._is_large else MAX_BOOK_POSITIONS
-        end = self._judge.work + _WORK_FOR_SIDE_LINES
+        end = self._start + _WORK_FOR_SIDE_LINES
         while (
             self._side_lines and len(self._answers) < room and not (self._is_large and self._judge.work > end)
         ):
@@ -59,6 +68,8 @@ class _Steps:
 
     def _follow(self, position: Position, task: Task) -> None:
         while position not in self._answers and not position.is_over:
+            if self._puzzle.has_hard_moves and self._judge.work > self._start + _WORK_BEFORE_HURRYING:
+                self._hasty = Referee(self._prover, _WORK_FOR_A_MOVE // 10)
             self._hints[position] = hint = self._referee.analyst.solution(position, task)
             answer = self._referee.answer(position, task, hint)
             self._answers[position] = answers = self._hasty.answers(position, task) | {hint: answer}
@@ -69,7 +80,8 @@ class _Steps:
             position = _after(position, hint, answer)
 
     def _step(self, position: Position, numbers: dict[Position, int]) -> Step:
-        right, wrong = {}, {}
+        right: dict[int, list[object]] = {}
+        wrong: dict[int, Answer] = {}
         for cell, answer in self._answers[position].items():
             if not answer.accepted:
                 wrong[cell] = answer

@@ -18,17 +18,22 @@ _FEW_CELLS = 8
 
 @dataclass(frozen=True)
 class Task:
-    """`winner` is to win within `depth` of its own moves."""
+    """`winner` is to win within `depth` of its own moves. Unless `is_fastest`, fewer may do."""
 
     winner: Player
     depth: int
     by: By = By.ANY
+    is_fastest: bool = True
 
     def less(self, moves: int = 1) -> "Task":
-        return Task(self.winner, self.depth - moves, self.by)
+        return Task(self.winner, self.depth - moves, self.by, self.is_fastest)
 
     def __str__(self) -> str:
-        return f"{self.winner} wins{self.by.suffix} in {self.depth}"
+        return f"{self.winner} wins{self.by.suffix} {self.limit}"
+
+    @property
+    def limit(self) -> str:
+        return f"{'in' if self.is_fastest else 'within'} {self.depth}"
 
 
 class Analyst:
