@@ -139,7 +139,7 @@ def _lay_out(certificate: Certificate, clock: Clock) -> tuple[Rules, Data]:
     for symmetry in symmetries:
         clock.check()
         _require_symmetry(tuple(symmetry), game, fact.player)
-    lacks = [own.bit_count() for own, _ in chain(*goals)]
+    lacks = list(_sizes(game, fact.player))
     rules = Rules(
         cells=game.cells,
         board_size=game.cells // len(game.boards),
@@ -174,6 +174,11 @@ def _goals(game: Game, player: Player) -> tuple[tuple[Goal, ...], tuple[Goal, ..
     return game.goals[game.mark_of(player)], () if game.shares_stones else game.goals[other(player)]
 
 
+@lru_cache(maxsize=4)
+def _sizes(game: Game, player: Player) -> tuple[int, ...]:
+    return tuple(own.bit_count() for own, _ in chain(*_goals(game, player)))
+
+
 @lru_cache(maxsize=64)
 def _require_symmetry(symmetry: tuple[int, ...], game: Game, player: Player) -> None:
     if sorted(symmetry) != list(range(game.cells)):
@@ -185,7 +190,7 @@ def _require_symmetry(symmetry: tuple[int, ...], game: Game, player: Player) -> 
 
 
 @lru_cache(maxsize=4)
-def _lists(game: Game, player: Player) -> list[int]:
+def _lists(game: Game, player: Player) -> Sequence[int]:
     """The cells of each goal, and the effects of each stone on each cell, after where each list starts."""
     goals = [(side, *goal) for side, own in enumerate(_goals(game, player)) for goal in own]
     members = [cells_of(own) for _, own, _ in goals]
@@ -197,7 +202,7 @@ def _lists(game: Game, player: Player) -> list[int]:
         for cell in cells_of(avoid):
             effects[side * game.cells + cell].append(2 * number + 1)
     lists = members + effects
-    return list(chain(accumulate(map(len, lists), initial=len(lists) + 1), *lists))
+    return array("I", chain(accumulate(map(len, lists), initial=len(lists) + 1), *lists))
 
 
 def _as_lists(rules: Rules, data: Data) -> Prepared:
