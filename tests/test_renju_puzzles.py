@@ -133,7 +133,8 @@ def test_a_win_whose_depth_is_out_of_reach_is_still_a_puzzle(monkeypatch):
 
 
 def test_analyze_tells_the_two_kinds_of_forcing_win_apart():
-    found = analyze(TWO_TWOS, game="9x9k5", timeout=3, check=False)
+    found = analyze(TWO_TWOS, game="9x9k5", timeout=10)
+    assert found.checked_by and not found.unchecked
     (win,) = found.forcing_wins
     assert (found.ruled_out, win.by, win.depth, win.line[0]) == (("threats",), "threes", 3, 49)
 

@@ -15,7 +15,7 @@ from ttt_logic.game.forcing import By
 from ttt_logic.game.fouls import Foul
 from ttt_logic.game.notation import player_name
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game, Player, other
+from ttt_logic.game.rules import PLAYERS, Game, Player, other
 from ttt_logic.game.symmetry import canonical
 from ttt_logic.prover.bounds import NO_LIMIT
 from ttt_logic.prover.judge import FIRST_BUDGET
@@ -317,6 +317,8 @@ class _Work:
             claims.append(tree.Wins(analysis.winner, analysis.wins_within))
         for task in map(task_of, analysis.forcing_wins):
             claims.append(tree.Wins(task.winner, task.depth, task.is_fastest, task.by))
+        for kind in analysis.ruled_out if analysis.value != "draw" else ():
+            claims += (tree.Not(tree.Wins(player, by=By[kind.upper()])) for player in PLAYERS)
         if analysis.keys:
             claims += key_claims(position.game, analysis.keys)
         for move in analysis.moves if position.game.cells <= SMALL_CELLS else ():
