@@ -7,6 +7,7 @@ from ttt_logic.cli.exits import EXIT_INTERRUPTED, EXIT_UNKNOWN
 from ttt_logic.cli.options import read_position, solving_options, ttt
 from ttt_logic.cli.reports import show_position, show_summary, show_unchecked, some_cells
 from ttt_logic.cli.terminal import progress, show, show_json
+from ttt_logic.game.forcing import By
 from ttt_logic.support.policy import SMALL_CELLS
 
 _SECONDS_TO_ANALYZE = 30.0
@@ -107,7 +108,7 @@ def _show_solution(game: "ttt_logic.Game", solution: "ttt_logic.Solution") -> No
     threat = f", threatening {some_cells(game, solution.threat)} (a win in {solution.threat_depth})" * bool(
         solution.threat
     )
-    show(f"Key{solution.by.suffix}: ", (cell_name(game, key), "bold"), threat)
+    show(f"Key{By.of(solution).suffix}: ", (cell_name(game, key), "bold"), threat)
     for variation in solution.variations:
         dual = ", a dual" * (len(variation.answers) > 1 and variation.depth > 1)
         answer = f"{some_cells(game, variation.answers)} wins in {variation.depth}"

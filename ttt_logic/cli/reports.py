@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import ttt_logic
 from ttt_logic.cli.terminal import note, show
+from ttt_logic.game.forcing import By
 
 _MOST_NAMED = 12
 
@@ -57,7 +58,7 @@ def show_result(result: "ttt_logic.Result", label: str) -> None:
     show_board(result.position, result.line or ())
     facts = [f"{result.position.turn} to move."]
     if result.winner:
-        win = f"{result.winner} wins{result.by.suffix}"
+        win = f"{result.winner} wins{By.of(result).suffix}"
         win += ", at a depth that is not settled" if result.depth is None else f" in {result.depth}"
         line = result.line or ()
         facts.append(f"{win}: {cell_names(game, line)}.{forbidden_block(result.position, line)}")

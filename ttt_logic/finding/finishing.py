@@ -57,9 +57,9 @@ class Finisher:
     def confirmed(self, result: Result, condition: tree.Condition) -> Find:
         claims = [condition]
         if result.winner and result.depth is not None and not fixed_task(condition, result.position):
-            claims.append(tree.Wins(result.winner, result.depth, True, result.by))
+            claims.append(tree.Wins(result.winner, result.depth, True, By.of(result)))
         if result.keys:
-            claims += key_claims(result.position.game, result.keys, result.by)
+            claims += key_claims(result.position.game, result.keys, By.of(result))
         found = self.confirmer.position(result.position, claims, self.wants_proof)
         confirmed = replace(result, checked_by=found.checked_by, unchecked=found.unchecked)
         return Find(confirmed, found.proof, found.proof_missing)

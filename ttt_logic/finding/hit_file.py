@@ -8,6 +8,7 @@ from typing import BinaryIO
 from ttt_logic.finding.results import Result
 from ttt_logic.formats.collection import Entry
 from ttt_logic.formats.files.sgf_writing import Remark, game_tree
+from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import cell_name, cell_names, player_name
 from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath, replacing
@@ -98,7 +99,7 @@ def _comment(result: Result) -> str:
         return f"Matches: {result.query}"
     depth = f" in {result.depth}" * (result.depth is not None)
     line = f": {cell_names(game, result.line)}" if result.line else ""
-    sentences = [f"{player_name(game, result.winner)} wins{result.by.suffix}{depth}{line}."]
+    sentences = [f"{player_name(game, result.winner)} wins{By.of(result).suffix}{depth}{line}."]
     if result.played is not None:
         threw = ", which throws the win away" * bool(result.thrown_away)
         sentences.append(f"The game went on with {cell_name(game, result.played)}{threw}.")

@@ -51,10 +51,6 @@ class Result:
     players: dict[Player, str] | None = field(default=None, hash=False)
     thrown_away: bool | None = None
 
-    @property
-    def by(self) -> By:
-        return By.from_flags(self.by_threats, self.by_threes)
-
     def record(self) -> dict[str, Any]:
         """The result as JSON data that stands alone."""
         game = self.position.game
@@ -67,7 +63,7 @@ class Result:
     def _repr_svg_(self) -> str:
         caption = f"{self.position.turn} to move"
         if self.winner:
-            caption += f". {self.winner} wins{self.by.suffix}"
+            caption += f". {self.winner} wins{By.of(self).suffix}"
             caption += f" in {self.depth}" * (self.depth is not None)
         return self.position.svg(caption=caption)
 

@@ -1,6 +1,15 @@
 """The kinds of win, by how forcing the winner's moves must be."""
 
 from enum import Enum
+from typing import Protocol
+
+
+class _Flagged(Protocol):
+    @property
+    def by_threats(self) -> bool | None: ...
+
+    @property
+    def by_threes(self) -> bool | None: ...
 
 
 class By(Enum):
@@ -29,3 +38,8 @@ class By(Enum):
     def from_flags(cls, by_threats: bool | None, by_threes: bool | None = False) -> "By":
         """From the two flags that result records have."""
         return cls.THREATS if by_threats else cls.THREES if by_threes else cls.ANY
+
+    @classmethod
+    def of(cls, win: _Flagged) -> "By":
+        """Of a result or a solution."""
+        return cls.from_flags(win.by_threats, win.by_threes)

@@ -48,10 +48,6 @@ class Solution:
     winning_share: float | None = None
     by_threes: bool = False
 
-    @property
-    def by(self) -> By:
-        return By.from_flags(self.by_threats, self.by_threes)
-
 
 def compose(analyst: Analyst, position: Position, task: Task, solution: Solution) -> None:
     """Fill in `solution` piece by piece, so that what is done survives running out of time."""
