@@ -9,4 +9,9 @@ LONGEST_SIDE = 21
 def suits_vct(game: Game) -> bool:
     grid = game.grid
     is_flat = not (grid.torus or grid.cube) and max(grid.width, grid.height) <= LONGEST_SIDE
-    return game.is_five_in_a_row and is_flat and game.completing_wins and game.second_lines is None
+    return (
+        game.is_five_in_a_row
+        and is_flat
+        and game.completing_wins
+        and game.lines_of("O") == game.lines_of("X")
+    )
