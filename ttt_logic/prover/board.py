@@ -4,7 +4,7 @@ The attacker's goals come first. `lists` packs the cells of each goal, then for 
 that a stone there helps, and then those that it spoils.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -26,6 +26,11 @@ FIELDS = [
     ("stone", "u1", (MAX_CELLS,)),
 ]
 COUNTS = numba.int32[::1]
+
+
+def tuple_of(*types: object) -> Any:
+    """The type of a tuple, for a signature."""
+    return cast(Any, numba.types).Tuple(types)
 
 
 def goal_lists(game: Game, attacker: Player, state: Array) -> tuple[Array, Array]:
@@ -72,7 +77,7 @@ def set_up(state: Any, lists: Array, lacks: Array, mine: bytes, theirs: bytes) -
     for cell in range(state.cells):
         state.stone[cell] = FREE
         if has_bit(mine, cell) | has_bit(theirs, cell):
-            place(state, lists, lacks, cell, has_bit(theirs, cell), 1)
+            place(state, lists, lacks, cell, I(has_bit(theirs, cell)), I(1))
 
 
 @compiled()
@@ -95,7 +100,7 @@ def threat(state: Any, lists: Array, lacks: Array, side: int) -> int:
     found = NO_CELL
     for goal in range(state.attackers * side, state.goals if side else state.attackers):
         if lacks[goal] == 1:
-            found = join(found, gap(state, lists, goal, NO_CELL))
+            found = join(found, gap(state, lists, goal, I(NO_CELL)))
     return found
 
 
@@ -105,7 +110,7 @@ def threat_through(state: Any, lists: Array, lacks: Array, side: int, cell: int)
     found = NO_CELL
     for at in helped(state, lists, side, cell):
         if lacks[lists[at]] == 1:
-            found = join(found, gap(state, lists, lists[at], NO_CELL))
+            found = join(found, gap(state, lists, I(lists[at]), I(NO_CELL)))
     return found
 
 

@@ -145,7 +145,7 @@ def _search(
         cell, closes = I(state.order[ply, at]), False
         if is_forbidden(state, side, cell):
             continue
-        place(state, lists, lacks, cell, side, 1)
+        place(state, lists, lacks, cell, side, I(1))
         for goal in helped(state, lists, side, cell):
             closes |= lacks[lists[goal]] == 0
         state.closed[cell // state.board_size], state.open_boards = closes, state.open_boards - closes
@@ -154,7 +154,7 @@ def _search(
         else:
             result = WINS if attacking == state.completing_wins else FAILS
         state.closed[cell // state.board_size], state.open_boards = False, state.open_boards + closes
-        place(state, lists, lacks, cell, side, -1)
+        place(state, lists, lacks, cell, side, I(-1))
         if result != undecided:
             state.move = cell
             break

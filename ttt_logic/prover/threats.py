@@ -53,6 +53,7 @@ from ttt_logic.support.limits import MAX_CELLS
 _DEPTH_BITS = 8
 """An entry's second hash ends in the depth at which the search failed."""
 _FOREVER = 2**_DEPTH_BITS - 1
+_WORK_PER_RULING = 15
 _STATE = np.dtype(
     [
         *CONTROL,
@@ -74,8 +75,8 @@ def list_tries(
     tries, count = state.tries[ply], 0
     for entry in range(pooled - 1, -1, -1):  # newest first, since they continue the attack
         if lacks[pool[entry]] == 2:
-            one = gap(state, lists, pool[entry], NO_CELL)
-            two = gap(state, lists, pool[entry], one)
+            one = gap(state, lists, I(pool[entry]), I(NO_CELL))
+            two = gap(state, lists, I(pool[entry]), one)
             for cell, block in ((one, two), (two, one)):
                 if forced == NO_CELL or cell == forced:
                     if state.block[cell] == NO_CELL:
@@ -100,7 +101,7 @@ def fill_pool(state: Any, lacks: Array, pool: Array) -> int:
 @compiled()
 def grow_pool(state: Any, lists: Array, lacks: Array, pool: Array, pooled: int, cell: int) -> int:
     """After the attacker's move on this cell."""
-    for goal in helped(state, lists, ATTACKER, cell):
+    for goal in helped(state, lists, I(ATTACKER), cell):
         pool[pooled] = lists[goal]
         pooled += lacks[lists[goal]] == 2
     return pooled
@@ -138,6 +139,7 @@ def search_chains(
         return HOPELESS if failed == _FOREVER else FAILS
 
     tries, count = state.tries[ply], list_tries(state, lists, lacks, pool, pooled, ply, forced)
+    state.work += _WORK_PER_RULING * count * (state.restricted == DEFENDER)
     for at in range(count - 1, -1, -1):
         cell, block = I(tries[at, 0]), I(tries[at, 1])
         if block == MANY or state.restricted == DEFENDER:
@@ -157,9 +159,9 @@ def search_chains(
         cell, block = I(tries[at, 0]), I(tries[at, 1])
         if block == MANY or is_forbidden(state, I(ATTACKER), cell):
             continue
-        place(state, lists, lacks, cell, ATTACKER, 1)
-        place(state, lists, lacks, block, DEFENDER, 1)
-        danger, length = threat_through(state, lists, lacks, DEFENDER, block), HOPELESS
+        place(state, lists, lacks, cell, I(ATTACKER), I(1))
+        place(state, lists, lacks, block, I(DEFENDER), I(1))
+        danger, length = threat_through(state, lists, lacks, I(DEFENDER), block), HOPELESS
         if danger != MANY:
             grown = grow_pool(state, lists, lacks, pool, pooled, cell)
             moved, checked = hashed(state, index, check, I(ATTACKER), cell)
@@ -167,8 +169,8 @@ def search_chains(
             length = search_chains(
                 state, table, lists, lacks, pool, grown, ply + 1, left - 1, danger, moved, checked
             )
-        place(state, lists, lacks, block, DEFENDER, -1)
-        place(state, lists, lacks, cell, ATTACKER, -1)
+        place(state, lists, lacks, block, I(DEFENDER), I(-1))
+        place(state, lists, lacks, cell, I(ATTACKER), I(-1))
         if length > 0:
             state.move, state.line[ply, 0], state.line[ply, 1] = cell, cell, block
             return length + 1
@@ -182,13 +184,13 @@ def search_chains(
     return result
 
 
-@compiled(INDEX(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS, INDEX))
+@compiled(inline="always")
 def _attack(state: Any, table: Array, lists: Array, lacks: Array, pool: Array, left: int) -> int:
     for goal in range(state.attackers):
         if lacks[goal] == 1:
-            state.move = gap(state, lists, goal, NO_CELL)
+            state.move = gap(state, lists, goal, I(NO_CELL))
             return 1
-    danger = threat(state, lists, lacks, DEFENDER)
+    danger = threat(state, lists, lacks, I(DEFENDER))
     if danger == MANY:
         return HOPELESS
     if left < 2:
@@ -210,16 +212,16 @@ def chain(
         lines += lacks[goal] == 0
     if lines:
         return HOPELESS  # the game is over
-    if attacking:
-        return _attack(state, table, lists, lacks, pool, left)
-    block = threat(state, lists, lacks, ATTACKER)
-    if block == NO_CELL or threat(state, lists, lacks, DEFENDER) != NO_CELL:
-        return HOPELESS
-    if not can_block(state, block):
-        return 1 if can_move(state, I(DEFENDER)) else HOPELESS
-    place(state, lists, lacks, block, DEFENDER, 1)
+    block = NO_CELL if attacking else threat(state, lists, lacks, I(ATTACKER))
+    if not attacking:
+        if block == NO_CELL or threat(state, lists, lacks, I(DEFENDER)) != NO_CELL:
+            return HOPELESS
+        if not can_block(state, block):
+            return 1 if can_move(state, I(DEFENDER)) else HOPELESS
+        place(state, lists, lacks, block, I(DEFENDER), I(1))
     length = _attack(state, table, lists, lacks, pool, left)
-    place(state, lists, lacks, block, DEFENDER, -1)
+    if not attacking:
+        place(state, lists, lacks, block, I(DEFENDER), I(-1))
     return length
 
 

@@ -76,8 +76,10 @@ def _list_zone(board: Any, plan: Any, ply: int, side: int, first: int) -> int:
         if plan.zone[cell] and state.stone[cell] == FREE and not is_forbidden(state, side, cell):
             score = I(cell == first) << 40
             for owner in range(2):
+                # A defender's own threat costs the attacker a move, and leaves it no choice.
+                steepness = 3 if owner == side == DEFENDER else 2
                 for at in helped(state, lists, owner, cell):
-                    score += 4096 >> min(2 * lacks[lists[at]], 13)
+                    score += (16 << 4 * steepness) >> min(steepness * lacks[lists[at]], 20)
             at, count, plan.score[cell] = count, count + 1, score
             while at and plan.score[order[at - 1]] < score:
                 order[at], at = order[at - 1], at - 1

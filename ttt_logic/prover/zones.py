@@ -20,6 +20,7 @@ from ttt_logic.prover.board import (
     helped,
     place,
     threat_through,
+    tuple_of,
 )
 from ttt_logic.prover.bounds import FAILS, HOPELESS, UNKNOWN
 from ttt_logic.prover.fouls import (
@@ -51,7 +52,7 @@ PLAN = np.dtype(
     align=True,
 )
 PLAN_RECORD = numba.from_dtype(PLAN)
-BOARD = numba.types.Tuple((_RECORD, ENTRIES, LISTS, COUNTS, COUNTS))
+BOARD = tuple_of(_RECORD, ENTRIES, LISTS, COUNTS, COUNTS)
 """What the threat kernel works on: its state and table, `lists`, `lacks` and `pool`."""
 
 
@@ -120,7 +121,7 @@ def _add_stalemates(state: Any, plan: Any) -> None:
             state.stone[cell] = FREE
 
 
-@compiled()
+@compiled(inline="always")
 def shortest_chain(board: Any, pooled: int, left: int, forced: int, index: Any, check: Any) -> int:
     """As `search_chains`. The shortest win has the fewest defences."""
     state, table, lists, lacks, pool = board
@@ -206,7 +207,7 @@ def _walk(
     return result
 
 
-@compiled()
+@compiled(inline="always")
 def mark_attacks(board: Any, plan: Any, pooled: int, left: int) -> int:
     """There is no threat, and no win by threats within `left`. A stone outside the zone does not make one.
 

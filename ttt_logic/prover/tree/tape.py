@@ -6,12 +6,12 @@ import numba
 import numpy as np
 
 from ttt_logic.formats.certificates import END, KEEP, SEE
-from ttt_logic.prover.board import FREE, hashed
+from ttt_logic.prover.board import FREE, hashed, tuple_of
 from ttt_logic.prover.native import ENTRIES, PLIES, SLOT_SHIFT, Array, I, U
 from ttt_logic.support.compiling import compiled
 
 _HEAD = np.dtype([("written", "i8"), ("kept", "i8")], align=True)
-TAPE = numba.types.Tuple((numba.from_dtype(_HEAD)[::1], numba.int32[::1], ENTRIES, numba.int64[:, ::1]))
+TAPE = tuple_of(numba.from_dtype(_HEAD)[::1], numba.int32[::1], ENTRIES, numba.int64[:, ::1])
 """The counts, the steps, the table of kept positions, and the symmetries."""
 _FIRST_KEEP = -100
 """Until the end, the `KEEP` of number n is written as this minus n, so that idle ones can be dropped."""

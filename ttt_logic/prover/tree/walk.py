@@ -22,6 +22,7 @@ from ttt_logic.prover.board import (
     set_up,
     threat,
     threat_through,
+    tuple_of,
 )
 from ttt_logic.prover.bounds import HOPELESS, NEVER, UNKNOWN
 from ttt_logic.prover.fouls import can_move
@@ -74,7 +75,7 @@ def _write_chain(state: Any, tape: Any, length: int) -> None:
         write(tape, I(END))
 
 
-@compiled()
+@compiled(inline="always")
 def _open_win(board: Any, plan: Any, tape: Any, node: Any, ply: int) -> int:
     state = board[0]
     if node.left < 1:
@@ -112,7 +113,7 @@ def _open_win(board: Any, plan: Any, tape: Any, node: Any, ply: int) -> int:
     return OPENED
 
 
-@compiled()
+@compiled(inline="always")
 def _open_reply(board: Any, plan: Any, tape: Any, node: Any, ply: int) -> int:
     """The defender's turn, where there is no win."""
     state = board[0]
@@ -132,7 +133,7 @@ def _open_reply(board: Any, plan: Any, tape: Any, node: Any, ply: int) -> int:
     return ASKING
 
 
-@compiled()
+@compiled(inline="always")
 def _open(board: Any, plan: Any, tape: Any, walk: Any, node: Any) -> int:
     """Write what comes before the node's moves, and list them."""
     state, ply, attacking = board[0], walk.ply, node.side == ATTACKER
@@ -188,7 +189,7 @@ def _open_root(board: Any, tape: Any, walk: Any, node: Any) -> int:
 
 @compiled(
     INDEX(
-        numba.types.Tuple((BOARD[0][::1], *BOARD[1:])),
+        tuple_of(BOARD[0][::1], *BOARD[1:]),
         PLAN_RECORD[::1],
         TAPE,
         numba.from_dtype(WALK)[::1],
