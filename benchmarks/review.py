@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from timing import TTT, heading, row
@@ -96,7 +97,8 @@ def main(games: int) -> None:
         for name in RULES:
             write_games(path, name, BASELINE_GAMES)
             measured("review", path)  # to compile the kernels
-            base = baseline(path)
+            with ProcessPoolExecutor(1) as apart:  # or each command would inherit this one's peak memory
+                base = apart.submit(baseline, path).result()
             row(name, "`verify` on each move", BASELINE_GAMES, *"----", round(base), "-", 1)
             for count in (games, 10 * games)[: 1 + (name == "gomoku")]:
                 moves = write_games(path, name, count)

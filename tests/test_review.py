@@ -22,8 +22,8 @@ CROSSING = "e8 d8 f8 h12 g8 a1 h11 o1 h10 a15 h9 o15 c3"
 """Black passes over h8, which makes two fours."""
 
 
-def missed(*sources, **options):
-    return [hit.move_number for hit in review(*sources, **options)]
+def missed(source, **options):
+    return [hit.move_number for hit in review(source, each=None, **options)]
 
 
 def test_a_hit_has_the_players_the_move_and_the_confirmed_solution(ttt, tmp_path):
@@ -94,7 +94,7 @@ def test_a_review_agrees_with_the_enumerator(spec, by, data):
         if meaning.wins(position, mover, None, by) and not meaning.won(after, mover, None, by):
             misses[len(moves)] = position
         position = after
-    hits = list(review([" ".join(map(str, moves))], by=by.name, game=game, check=False))
+    hits = list(review([" ".join(map(str, moves))], by=by.name, game=game, each=None, check=False))
     for side in "OX":
         firsts = [number for number, position in misses.items() if position.turn == side][:1]
         assert [hit.move_number for hit in hits if hit.winner == side][:1] == firsts
@@ -108,6 +108,7 @@ def test_exit_codes(ttt, tmp_path):
     for name, text in {"miss": MISSED, "won": f"{THREE} k8 l8 g8", "bad": "h8 h8"}.items():
         (tmp_path / name).write_text(sgf(text, "0"))
     (tmp_path / "boards").write_text("O.X/.../..O X\n" * 3)
+    (tmp_path / "moves").write_text("0 1 2\n")
     codes = {
         "review miss won": 0,
         "review won": 1,
@@ -115,6 +116,7 @@ def test_exit_codes(ttt, tmp_path):
         "review miss --game renju": 2,
         "review miss --by forks": 2,
         "review boards": 2,
+        "review moves --game 3x3+misere": 2,
         "filter 'key(played)' boards": 2,
         "review miss --timeout 0": 3,
         "review miss --each 0": 3,
@@ -147,13 +149,13 @@ def test_a_filter_hit_in_a_game_has_its_solution_and_keeps_its_story(ttt, tmp_pa
     assert "Player A" in ttt_logic.book(tmp_path / "hits")
 
 
-def test_python_takes_files_one_by_one_or_in_a_list(tmp_path):
+def test_python_takes_files_in_any_iterable(tmp_path):
     files = [tmp_path / "a.sgf", tmp_path / "b.sgf"]
     for file in files:
         file.write_text(sgf(MISSED, "0"))
-    assert missed(*files) == missed(tmp_path.glob("*.sgf")) == missed(list(map(str, files))) == [7, 7]
+    assert missed(files) == missed(tmp_path.glob("*.sgf")) == missed(list(map(str, files))) == [7, 7]
     assert missed(read_collection(files[0])) == [7]
-    assert next(review(tmp_path / "none.sgf", files[0])).file == str(tmp_path / "none.sgf")
+    assert next(review([tmp_path / "none.sgf", files[0]])).file == str(tmp_path / "none.sgf")
     with pytest.raises(InputError, match="cannot read"):
         missed(tmp_path / "none.sgf")
 

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import ttt_logic
-from ttt_logic.cli.hits import output_option, show_hits
+from ttt_logic.cli.hits import output_option, show_hits, source_of
 from ttt_logic.cli.options import argument_text, solving_options, ttt
 
 
@@ -26,5 +26,5 @@ def filter_positions(condition: str, files: tuple[str, ...], as_json: bool, **op
     Example:
       ttt filter 'keys = 2' queries/finds/4x4.jsonl --json
     """
-    hits = ttt_logic.filter_positions(argument_text(condition), *files, **options)
+    hits = ttt_logic.filter_positions(argument_text(condition), source_of(files), **options)
     return show_hits(hits, "position", as_json)

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from pathlib import Path
 
 import click
 
@@ -17,6 +18,10 @@ output_option = click.option(
     metavar="FILE",
     help="Write the results here afresh. FILE.sgf gets the games, with the wins as variations.",
 )
+
+
+def source_of(files: tuple[str, ...]) -> str | list[str | Path]:
+    return files[0] if len(files) == 1 else [file if file == "-" else Path(file) for file in files]
 
 
 def show_hits(

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 import ttt_logic
-from ttt_logic.cli.hits import output_option, show_hits
+from ttt_logic.cli.hits import output_option, show_hits, source_of
 from ttt_logic.cli.options import solving_options, ttt
 
 
@@ -31,4 +31,4 @@ def review(files: tuple[str, ...], as_json: bool, **options: Any) -> int:
     Example:
       ttt review queries/club.sgf -o missed.jsonl
     """
-    return show_hits(ttt_logic.review(*files, **options), "missed win", as_json)
+    return show_hits(ttt_logic.review(source_of(files), **options), "missed win", as_json)

@@ -29,7 +29,7 @@ _NAMES_PLAYED = re.compile(rf"^[^#\n]*?\b{PLAYED}\b", re.IGNORECASE | re.MULTILI
 def filter_positions(
     condition: str,
     path: Positions,
-    *more: Positions,
+    *,
     game: str | Game | None = None,
     first: str | None = None,
     output: StrPath | None = None,
@@ -54,7 +54,7 @@ def filter_positions(
     clock = Clock(timeout)
     Clock(each)  # to refuse a bad value at once
     needing_moves = f"'{PLAYED}'" if _NAMES_PLAYED.search(condition) else None
-    batches = batches_of([path, *more], game, first, output, each_move, needing_moves)
+    batches = batches_of(path, game, first, output, each_move, needing_moves)
 
     def screen_for(rules: Game) -> Screen:
         return _Filter(Engines(rules, clock, engine, solver), condition, check, each)

@@ -32,7 +32,7 @@ _TIMES_FOR_A_HIT = 3
 @typed
 def review(
     path: Positions,
-    *more: Positions,
+    *,
     by: str = "threats",
     game: str | Game | None = None,
     first: str | None = None,
@@ -57,9 +57,11 @@ def review(
         raise InputError(f"a review is by threats or by threes, not by {quoted(by)}")
     clock = Clock(timeout)
     Clock(each)  # to refuse a bad value at once
-    batches = batches_of([path, *more], game, first, output, needing_moves="a review")
+    batches = batches_of(path, game, first, output, needing_moves="a review")
 
     def screen_for(rules: Game) -> Screen:
+        if not rules.completing_wins:
+            raise InputError(f"{rules} has no threats, and so no wins{kind.suffix} to miss")
         return _Review(Engines(rules, clock, engine, solver), kind, check, each)
 
     yield from screened(batches, screen_for, clock, output)

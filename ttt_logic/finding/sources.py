@@ -1,7 +1,8 @@
 """The positions that a command is given: a file, or positions and results in memory."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -45,6 +46,7 @@ class Batch:
 Item = Position | Result | str | os.PathLike[str] | Entry | BadRow | Skipped
 """Whatever `search`, `filter_positions` and `read_collection` give can be handed on."""
 Positions = StrPath | Iterable[Item]
+_COMMENT = re.compile(r"(?:^|\s)#")
 _SUFFIXES = (".psq", ".rec", ".sgf", ".rif", ".txt", ".csv", ".tsv", ".json", ".jsonl")
 
 
@@ -59,7 +61,7 @@ def entries_of(source: Positions, game: str | Game | None, first: str | None) ->
 
 
 def batches_of(
-    sources: Sequence[Positions],
+    source: Positions,
     game: str | Game | None,
     first: str | None,
     output: StrPath | None,
@@ -71,20 +73,17 @@ def batches_of(
     `needing_moves` names what has no use for bare positions, which are then refused.
     """
     parse_game(game or "3x3", first)  # a bad spec is no fault of any file
-    sources = [require_type(source, Positions, "each source of positions") for source in sources]
-    is_alone = len(sources) == 1 and path_of(sources[0]) is not None
-    for source in sources:
-        _protect(path_of(source), output)
-    for source in sources:
-        for path, entries in _parts(source, game, first, each_move or bool(needing_moves)):
-            _protect(path, output)
-            file = None if path is None else source_name(path)
-            try:
-                yield from _batches(entries, file, needing_moves)
-            except InputError as error:
-                if is_alone or file is None:
-                    raise
-                yield Skipped(0, str(error), file=file)
+    for item in source if isinstance(source, list) and output is not None else ():
+        _protect(item if _is_file(item) else None, output)  # now, and not after a long run
+    for path, entries in _parts(source, game, first, each_move or bool(needing_moves)):
+        _protect(path, output)
+        file = None if path is None else source_name(path)
+        try:
+            yield from _batches(entries, file, needing_moves)
+        except InputError as error:
+            if path is source or file is None:
+                raise
+            yield Skipped(0, str(error), file=file)
 
 
 def _protect(path: StrPath | None, output: StrPath | None) -> None:
@@ -148,7 +147,7 @@ def _parts(
 def _is_file(item: object) -> bool:
     """No position ends as a file's name does, unless in a comment."""
     if isinstance(item, str):
-        return item.lower().endswith(_SUFFIXES) and " #" not in item and not item.startswith("#")
+        return item == "-" or (item.lower().endswith(_SUFFIXES) and not _COMMENT.search(item))
     return isinstance(item, os.PathLike)
 
 
