@@ -7,7 +7,7 @@ from samples import crowded_renju
 from test_certificates import certify, settled
 from test_kernels import crowded, wins
 
-from ttt_logic import Disagreement, Position, parse_game
+from ttt_logic import Disagreement, Position, parse_game, parse_position
 from ttt_logic.formats.certificates import KEEP, SEE, THREATS, Fact
 from ttt_logic.game.forcing import By
 from ttt_logic.game.rules import other
@@ -92,6 +92,28 @@ def test_wins_and_their_lack_are_certified(spec, count=30):
     facts = [settled(prover, one, player, *kind) for one in positions for player in "OX" for kind in kinds]
     assert len({(fact.by, fact.wins) for fact in facts}) == 6
     assert certify(prover, facts) >= {KEEP, SEE, THREATS}
+
+
+@pytest.mark.parametrize(
+    ("spec", "board", "moves"),
+    [
+        # Black's stone makes the forbidden block allowed.
+        ("7x7k5+renju", "X.O..../.OXXX../X..OO.O/OXX.XO./....X../X.X.X.O/X..OX.. O", 4),
+        # White's stone turns a false double three into a real one.
+        (
+            "9x9k5+renju",
+            "...O.O.XO/OO.OXOO../....OOX.X/.X......./.X..O.O.X/..OO...../X.......O/...O.O..O/....XO... X",
+            3,
+        ),
+    ],
+)
+def test_a_defence_may_work_by_changing_a_foul(spec, board, moves):
+    position = parse_position(board, game := parse_game(spec))
+    prover, attacker = Prover(game, Clock()), other(position.turn)
+    passed = Position(game, position.o, position.x, attacker)
+    facts = [settled(prover, one, attacker, moves, By.THREES) for one in (passed, position)]
+    assert [fact.wins for fact in facts] == [True, False]
+    certify(prover, facts)
 
 
 def placed(game, black, white, turn="O"):
