@@ -94,12 +94,12 @@ class Tape:
         """The steps and the symmetries. Idle `KEEP`s are dropped, since each costs the checker a board."""
         steps, turns = self._steps[: len(self)], self._turns
         sees, keeps = np.flatnonzero(steps == SEE), np.flatnonzero(steps <= _FIRST_KEEP)
+        if not len(sees):
+            return np.delete(steps, keeps), []
         used, steps[sees + 1] = np.unique(steps[sees + 1], return_inverse=True)
         pairs, places = np.unique(steps[sees + 2], return_inverse=True)
         products = [np.argsort(turns[pair // len(turns)])[turns[pair % len(turns)]] for pair in pairs]
-        symmetries, numbers = np.unique(
-            np.reshape(products, (-1, turns.shape[1])), axis=0, return_inverse=True
-        )
+        symmetries, numbers = np.unique(products, axis=0, return_inverse=True)
         steps[sees + 2] = numbers.ravel()[places]
         idle = keeps[~np.isin(_FIRST_KEEP - steps[keeps], used)]
         steps[keeps] = KEEP
