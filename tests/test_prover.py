@@ -56,7 +56,7 @@ def test_deep_wins_by_threats_on_the_largest_board():
     engines = Engines(parse_game("20x20k5"), Clock())
     analyst, depths = Analyst(engines.prover), []
     for position in open_positions("20x20k5", [70, 90], 20):
-        task = analyst.fastest(position, position.turn, True, 5)
+        task = analyst.fastest(position, position.turn, By.THREATS, 5)
         wins = (
             n for n in range(6) if engines.enumerator.meaning.wins(position, position.turn, n, By.THREATS)
         )
