@@ -47,7 +47,7 @@ def certificates(prover: Prover, facts: Sequence[Fact], limit: int) -> list[Cert
 
 def _has_vct(prover: Prover, fact: Fact) -> bool:
     moves = NEVER if fact.within is None else fact.within
-    return fact.wins and fact.by is not By.THREATS and prover.has_vct(fact.player, fact.board, moves)
+    return fact.wins and prover.has_vct(fact.player, fact.board, moves, fact.by)
 
 
 def _has_no_depth(prover: Prover, fact: Fact) -> bool:

@@ -117,10 +117,10 @@ class Prover:
                 self._workers.append(self._vcts.setdefault(role, Vct(self.game, role, self.clock)))
         return self._vcts[role]
 
-    def has_vct(self, player: Player, board: tuple[int, int, bool], moves: int) -> bool:
-        """Whether proof-number search has found a win by threes within so many moves."""
+    def has_vct(self, player: Player, board: tuple[int, int, bool], moves: int, by: By) -> bool:
+        """Whether `Vct` has found such a win."""
         vct = self._vcts.get(self.role(player))
-        return vct is not None and vct.has_proved(*board, moves)
+        return vct is not None and vct.has_proved(*board, moves, by)
 
     def tree_writer(self, player: Player, by: By) -> "TreeWriter":
         if (key := (self.role(player), by)) not in self._tree_writers:
@@ -167,20 +167,28 @@ class Prover:
     def _with_vct(
         self, player: Player, board: tuple[int, int, bool], moves: int, by: By, budget: int
     ) -> bool | None:
-        """Proof-number search gets most of the work until it gives up, since it reaches far deeper."""
+        """Proof numbers reach far deeper, so with no bound they get most of the work until they fail."""
         end, turn = self.work + budget, _VCT_FIRST
-        verdict, is_hopeful = self._within(player, board, moves, by, turn), True
+        verdict = self._within(player, board, moves, by, turn)
+        has_depth = 2 * moves < self.game.cells - (board[0] | board[1]).bit_count()
+        # Where passing never helps, `Attack` has a cheaper answer to quiet moves.
+        kinds = [By.THREES] + [By.ANY] * (by is By.ANY and not self.game.passing_never_helps)
+        if verdict is None and not self._may_force(player, *board[:2], By.THREES):
+            kinds.clear()
         while verdict is None and self.work < end:
             turn = min(4 * turn, end - self.work)
-            is_hopeful = is_hopeful and self._may_force(player, *board[:2], By.THREES)
-            if is_hopeful and (found := self.vct(player).prove(*board, turn, moves)) is not None:
+            for kind in list(kinds):
+                found = self.vct(player).prove(
+                    *board, turn // (1 if kind is kinds[0] else _VCT_SHARE), moves, kind
+                )
                 if found:
                     bounds = self.bounds(player, *board, by)
-                    bounds.wins, bounds.move = self.vct(player).win(*board)
+                    bounds.wins, bounds.move = self.vct(player).win(*board, by)
                     return True
-                is_hopeful = False
-            share = turn // _VCT_SHARE if is_hopeful else end - self.work
-            verdict = self._within(player, board, moves, by, share)
+                if found is False:
+                    kinds.remove(kind)
+            share = turn // _VCT_SHARE if By.THREES in kinds and not has_depth else turn
+            verdict = self._within(player, board, moves, by, share if kinds else end - self.work)
         return verdict
 
     def _within(

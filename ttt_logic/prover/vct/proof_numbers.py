@@ -165,7 +165,7 @@ def _conclude(nodes: Any, edges: Any, node: Any, side: int) -> None:
 
 @compiled()
 def _weigh(nodes: Any, edges: Any, node: Any, side: int) -> tuple[int, float, float, float, float]:
-    """The edge that is best for the mover, its number, the next best number, the sum, and its part of that."""
+    """The best edge for the mover, its number, the next best number, the sum, and its part of the sum."""
     best, least, second, total, greatest, part = 0, inf, inf, 0.0, 0.0, 0.0
     for at in range(node.first, node.first + node.count):
         edge = edges[at]

@@ -61,6 +61,8 @@ class Vct:
         does not show that there is none.
         """
         board, state, end = (mine, theirs, attacking), self._state, self.work + budget
+        if moves < NEVER and self._proofs and not self.has_proved(*board, moves, by):
+            self.prove(*board, 0, NEVER, by)  # the position may lie inside an earlier proof
         if self.has_proved(*board, moves, by):
             return True
         self._set_up(mine, theirs, attacking, moves)
