@@ -28,7 +28,7 @@ DEEP = "h9 f11 i9 k10 g8 f8 e7 g7"
 """In renju, Black wins by threes, but not soon."""
 QUIET = "d4 a1 e4 o1 d5 a15 e5 o15 k11 h1 l11 h15 k12 a8 l12"
 """Black has no four to make, but White cannot hold both of its squares."""
-ENDLESS = "h8 h9 j10 i9"
+ENDLESS = "h8 h9 i9 g7 i8 i7"
 """An opening that no search will settle soon."""
 
 
