@@ -1,5 +1,6 @@
 """`review`, and what `filter` shares with it: many files, `played` and `-o`."""
 
+import gc
 import json
 from dataclasses import replace
 from functools import reduce
@@ -13,6 +14,7 @@ import ttt_logic
 from ttt_logic import InputError, Position, Skipped, filter_positions, parse_game, read_collection, review
 from ttt_logic.formats.files.sgf_writing import Remark, game_tree
 from ttt_logic.game.forcing import By
+from ttt_logic.prover.position import Prover
 from ttt_logic.reference.meaning import Meaning
 
 THREE = "h8 a1 i8 a3 j8 a5"
@@ -234,3 +236,10 @@ def test_a_miss_whose_depth_is_out_of_reach_is_still_a_hit(ttt, monkeypatch):
     assert (hit.depth, hit.keys, hit.unchecked) == (None, None, ())
     assert reduce(Position.play, hit.line, hit.position).winner == hit.winner == "O"
     assert "at a depth that is not settled" in ttt("review - --game gomoku --each inf", MISSED).out
+
+
+def test_a_long_review_holds_one_prover_at_a_time(monkeypatch):
+    monkeypatch.setattr("ttt_logic.finding.screening._ROWS_TO_A_SCREEN", 1)
+    gc.collect()
+    hits = review([MISSED] * 3, game="gomoku", each=None)
+    assert len({sum(type(thing) is Prover for thing in gc.get_objects()) for _ in hits}) == 1

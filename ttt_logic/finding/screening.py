@@ -1,5 +1,6 @@
 """The loop of `filter` and `review`: each position of many files, judged in its own game and its own time."""
 
+import gc
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -87,7 +88,10 @@ def screened(
                 yield batch
                 continue
             game = batch.entries[0].position.game
-            if game not in screens or screens[game].rows >= _ROWS_TO_A_SCREEN:
+            if game in screens and screens[game].rows >= _ROWS_TO_A_SCREEN:
+                del screens[game]
+                gc.collect()  # its tables hang on cycles, and the collector does not know their size
+            if game not in screens:
                 try:
                     screens = {**dict(list(screens.items())[-_GAMES_KEPT:]), game: screen_for(game)}
                 except InputError as error:
