@@ -48,18 +48,28 @@ def test_the_formula_of_a_foul_is_the_rule(spec, first):
     assert len(kinds) == (2 if game.grid.height < 6 else 3)
 
 
+@cache
+def endgames():
+    """Half have a run laid over them that lacks two stones, since crowded boards seldom have a win in 2."""
+    game, rng = ttt.parse_game("7x7+renju"), random.Random(1)
+    boards = [crowded_renju(game, rng.choice((1, 2, 4, 6)), rng) for _ in range(150)]
+    for _ in range(150):
+        board, mark, row = crowded_renju(game, rng.choice((1, 2)), rng), rng.choice("OX"), rng.randrange(7)
+        for column, content in enumerate(rng.choice([".###..", ".#.##.", "-###..", "-##.#."])):
+            held = {".": None, "#": mark, "-": "OX".replace(mark, "")}[content]
+            board = board.with_cell(7 * row + column, held)
+        boards.append(board)
+    return boards
+
+
 @pytest.mark.parametrize("word", WORDS)
 def test_each_word_in_an_endgame_with_fouls(word):
     """The judge writes the rules out here, as SAT would, and then asks its kernels."""
-    engines, written, rng = (
-        engines_for("7x7+renju"),
-        Engines(ttt.parse_game("7x7+renju"), Clock()),
-        random.Random(1),
-    )
+    engines = engines_for("7x7+renju")
+    written = Engines(engines.game, Clock())
     written.prover.judge.uses_kernels = False
     condition, verdicts = parse_condition(word, engines.game), set()
-    for _ in range(300):
-        position = crowded_renju(engines.game, rng.choice((1, 2, 4, 6)), rng)
+    for position in endgames():
         verdicts.add(expected := engines.enumerator.holds(condition, position))
         assert written.prover.holds(condition, position) == expected, position
         assert engines.prover.holds(condition, position) == expected, position
