@@ -49,14 +49,14 @@ def show_position(position: "ttt_logic.Position", line: Sequence[int] = ()) -> N
 
 
 def show_result(result: "ttt_logic.Result", label: str) -> None:
-    from ttt_logic.cli.boards import show_board
+    from ttt_logic.cli.boards import show_board, side_name
     from ttt_logic.game.notation import cell_names
     from ttt_logic.solution.explaining import forbidden_block
 
     game = result.position.game
     show((f"{label} ", "dim"), (str(result.position), "bold"))
     show_board(result.position, result.line or ())
-    facts = [f"{result.position.turn} to move."]
+    facts = [f"{side_name(game, result.position.turn)} to move."]
     if result.winner:
         win = f"{result.winner} wins{By.of(result).suffix}"
         win += ", at a depth that is not settled" if result.depth is None else f" in {result.depth}"
