@@ -236,11 +236,14 @@ class Explainer:
 
     def _number(self, number: tree.Number, position: Position) -> str:
         game, cells = position.game, []
-        value = self._analyst.number(position, number, value_range(number, game.cells))
+        if isinstance(number, tree.Keys):  # asked as a word, it would be written out for every depth
+            task = self._analyst.fastest(position, position.turn, number.by)
+            keys = self._analyst.solutions(position, task) if task else []
+            cells = [key for key in keys if key in members(number.region, game)]
+            value = len(cells)
+        else:
+            value = self._analyst.number(position, number, value_range(number, game.cells))
         match number:
-            case tree.Keys(region, by) if value:
-                keys = (cell for cell in position.moves() if self._engine.holds(tree.Key(cell, by), position))
-                cells = [key for key in keys if key in members(region, game)]
             case tree.Cells(_, region):
                 cases = members(region, game)
                 cells = [cell for cell in cases if self._engine.holds(case_of(number, cell, game), position)]
