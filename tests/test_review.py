@@ -243,3 +243,14 @@ def test_a_long_review_holds_one_prover_at_a_time(monkeypatch):
     gc.collect()
     hits = review([MISSED] * 3, game="gomoku", each=None)
     assert len({sum(type(thing) is Prover for thing in gc.get_objects()) for _ in hits}) == 1
+
+
+def test_a_forced_block_is_never_left_unknown():
+    game = "h8 g8 i8 a1 j8 a3 k8 l8 o15"
+    unknown = [item.message for item in review([game], game="gomoku", by="threes", each=0)]
+    assert any("after move 6 " in text for text in unknown)
+    assert not any("after move 7 " in text for text in unknown)
+
+
+def test_a_block_is_a_miss_where_a_line_could_be_completed():
+    assert missed(["0 3 1 4 5"]) == [5]

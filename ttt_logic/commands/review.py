@@ -100,7 +100,7 @@ class _Review(Screen):
 
     def _misses(self, entry: Entry, played: int) -> bool:
         position, mover = entry.position, entry.position.turn
-        if self._keeps_win(position, played):
+        if _is_forced(position, played) or self._keeps_win(position, played):
             return False
         has_win = self.holds(tree.Wins(mover, None, False, self._by), entry)
         # Having to block a threat only puts a win off.
@@ -154,6 +154,12 @@ class _Review(Screen):
                 if BoundedProver(self.engines.prover, _WORK_FOR_THROWN_AWAY).holds(claim, after):
                     return tree.After(played, claim)
         return None
+
+
+def _is_forced(position: Position, cell: int) -> bool:
+    """The move blocks a threat, and every other loses. It misses nothing, however hard the position is."""
+    waiter = other(position.turn)
+    return bool(position.with_cell(cell, waiter).lines(waiter)) and not position.threats(position.turn)
 
 
 def _keys(result: Result) -> tuple[int, ...]:
