@@ -8,6 +8,7 @@ from functools import reduce
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from test_cli import start
 from test_records import cells, psq, sgf
 
 import ttt_logic
@@ -254,3 +255,14 @@ def test_a_forced_block_is_never_left_unknown():
 
 def test_a_block_is_a_miss_where_a_line_could_be_completed():
     assert missed(["0 3 1 4 5"]) == [5]
+
+
+def test_a_killed_review_keeps_what_it_found(tmp_path):
+    games, output = tmp_path / "games.sgf", tmp_path / "missed.jsonl"
+    games.write_text(sgf(MISSED, "Renju") * 5000)
+    with start("review", games, "-o", output, "--json") as process:
+        first = process.stdout.readline()
+        process.terminate()
+        process.communicate(timeout=60)
+    assert process.returncode == 130 and sorted(tmp_path.iterdir()) == [games, output]
+    assert json.loads(output.read_text().splitlines()[0]) == json.loads(first)
