@@ -266,3 +266,9 @@ def test_a_killed_review_keeps_what_it_found(tmp_path):
         process.communicate(timeout=60)
     assert process.returncode == 130 and sorted(tmp_path.iterdir()) == [games, output]
     assert json.loads(output.read_text().splitlines()[0]) == json.loads(first)
+
+
+@pytest.mark.parametrize("command", ["review -", "filter true -"])
+def test_a_bad_time_for_each_is_not_blamed_on_the_timeout(ttt, command):
+    ran = ttt(f"{command} --each -1")
+    assert ran.code == 2 and "for each position" in ran.err

@@ -8,7 +8,7 @@ from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.prover import BoundedProver
 from ttt_logic.finding.finishing import required_win
 from ttt_logic.finding.results import Result
-from ttt_logic.finding.screening import Screen, screened
+from ttt_logic.finding.screening import Screen, require_each, screened
 from ttt_logic.finding.sources import Positions, Skipped, batches_of
 from ttt_logic.formats.collection import Entry
 from ttt_logic.formats.files.entries import is_start
@@ -52,7 +52,7 @@ def filter_positions(
     """
     require_syntax(condition)
     clock = Clock(timeout)
-    Clock(each)  # to refuse a bad value at once
+    require_each(each)
     needing_moves = f"'{PLAYED}'" if _NAMES_PLAYED.search(condition) else None
     batches = batches_of(path, game, first, output, each_move, needing_moves)
 

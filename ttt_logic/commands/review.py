@@ -7,7 +7,7 @@ from dataclasses import replace
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.prover import BoundedProver
 from ttt_logic.finding.results import Result
-from ttt_logic.finding.screening import Screen, screened
+from ttt_logic.finding.screening import Screen, require_each, screened
 from ttt_logic.finding.sources import Positions, Skipped, batches_of
 from ttt_logic.formats.collection import Entry
 from ttt_logic.game.forcing import By
@@ -56,7 +56,7 @@ def review(
     if (kind := KINDS_OF_WIN.get(by.lower())) is None:
         raise InputError(f"a review is by threats or by threes, not by {quoted(by)}")
     clock = Clock(timeout)
-    Clock(each)  # to refuse a bad value at once
+    require_each(each)
     batches = batches_of(path, game, first, output, needing_moves="a review")
 
     def screen_for(rules: Game) -> Screen:

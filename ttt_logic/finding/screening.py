@@ -27,6 +27,11 @@ _ROWS_TO_A_SCREEN = 25_000
 """The provers keep the proofs that they have written, so they are replaced now and then."""
 
 
+def require_each(each: float | None) -> None:
+    if each is not None and not each >= 0:
+        raise InputError(f"the time for each position must be 0 seconds or more, not {each}")
+
+
 class Screen:
     """One query in one game. A command says in `judge` what makes a hit, and has `each` seconds for it."""
 
