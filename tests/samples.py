@@ -94,18 +94,25 @@ def conditions(game, deepest=3, solutions=True):
         form('contains "{}/{}"', *[st.text("OX.?", min_size=2, max_size=2)] * 2),
         form("{} wins{} {} {}", who, how, st.sampled_from(["in", "within"]), st.integers(0, deepest)),
     ]
+    numbers += [form("saves{} within {}", how, st.integers(0, max(0, deepest - 1)))]
     words += [form("forbidden({})", cell)] * game.renju
     numbers += [] if game.misere else [form("threats({})", who)]
     if solutions:
         numbers += [
             form("keys{}", how),
             form("keys({}){}", region, how),
-            st.sampled_from(["winning_moves", "grade"]),
+            st.just("winning_moves"),
+            form("grade{}", how),
+            form("saves{}", how),
         ]
         words += [st.just("draw"), form("{} wins{}", who, how), form("key({}){}", cell, how)]
         words += [form("{}{}", st.sampled_from(["dual_free", "lean"]), how)]
         if not game.misere:
-            words += [st.just("quiet"), form("definite {}", who), form("theme({})", st.sampled_from(THEMES))]
+            words += [
+                st.just("quiet"),
+                form("definite {}", who),
+                form("theme({}){}", st.sampled_from(THEMES), how),
+            ]
     number, comparison = st.one_of(numbers), st.sampled_from(["=", "!=", "<", "<=", ">", ">="])
     term = st.one_of(number, number, form("{} * {}", st.sampled_from([0, 2, 3, 17, 10**20]), number))
     total = term | form("{} {} {}", term, st.sampled_from("+-"), term)

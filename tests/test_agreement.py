@@ -32,6 +32,7 @@ COMMON = [
     "O wins within 3",
 ]
 COMMON += ["mover wins", "keys = 1", "key(1)", "winning_moves = 2", "dual_free", "grade = 3"]
+COMMON += ["saves = 1", "saves within 1 = 2"]
 NORMAL = [
     "threats(X) = 2",
     "definite O",
@@ -43,6 +44,7 @@ NORMAL = [
 NORMAL += ['contains "OX/?."', "after(4, passed(opponent wins in 2))", "moves(draw) = 2"]
 NORMAL += ["X wins by threats in 3 and dual_free by threats", "O wins by threats in 2 and lean by threats"]
 NORMAL += ["O wins by threes in 3", "X wins by threes", "keys by threes = 2", "dual_free by threes"]
+NORMAL += ["saves by threats = 2", "grade by threats = 3", "theme(tempting_threat) by threats"]
 NORMAL += [f"theme({name})" for name in THEMES]
 WORDS = [
     *(("3x3", word) for word in COMMON + NORMAL),

@@ -229,8 +229,11 @@ class Lowering:
             case tree.Moves(inner):
                 then = self.lower_for(inner, other(turn))
                 return [(1, self.core.tally(self._after(cell, turn, then) for cell in self.rules.cells))], 0
-            case tree.Grade():
-                return [(1, self.solutions.grade(task))] if (task := context.task()) else [], 0
+            case tree.Saves(within, by):
+                moves = self.rules.deepest(by) if within is None else within
+                return [(1, self.solutions.saves(turn, moves, by))], 0
+            case tree.Grade(by):
+                return [(1, self.solutions.grade(task))] if (task := context.task(by)) else [], 0
         raise TypeError(number)
 
     @remembered
@@ -289,8 +292,6 @@ def _depths_needed(node: tree.Condition | tree.Number) -> list[By]:
             return [kind for _, term in terms for kind in _depths_needed(term)]
         case tree.Product(_, number):
             return _depths_needed(number)
-        case tree.Keys() | tree.Key() | tree.Word():
+        case tree.Keys() | tree.Key() | tree.Word() | tree.Grade() | tree.Theme():
             return [node.by]
-        case tree.Grade() | tree.Theme():
-            return [By.ANY]
     return []

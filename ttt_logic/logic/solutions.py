@@ -86,6 +86,15 @@ class Solutions:
         )
 
     @remembered
+    def saves(self, mover: Player, moves: int, by: By) -> Tally:
+        core, rules = self.core, self.rules
+        has_lost = core.false if self.game.completing_wins else rules.ended()
+        holds = core.negation(core.either(has_lost, rules.wins(other(mover), other(mover), moves, by)))
+        return core.tally(
+            core.both(rules.legal(mover, at), rules.play(at, mover, holds)) for at in rules.cells
+        )
+
+    @remembered
     def threatens(self, mover: Player, cell: int) -> Formula:
         """The move is legal and makes a threat, on a board where the mover has none."""
         made = self.core.any(way for ways in self.rules.threats_made(mover, cell).values() for way in ways)

@@ -33,6 +33,8 @@ def show(node: Node, game: Game) -> str:
         case tree.Wins(who, depth, exact, by):
             bound = "" if depth is None else f" {'in' if exact else 'within'} {depth}"
             return f"{who} wins{by.suffix}{bound}"
+        case tree.Saves(within, by):
+            return f"saves{by.suffix}{'' if within is None else f' within {within}'}"
     return _word(node, game) + tree.kind_of(node).suffix
 
 

@@ -1,8 +1,11 @@
 """Putting conditions together and taking them apart, by logic alone."""
 
+from bisect import bisect_left, bisect_right
 from math import gcd
 
 from ttt_logic.query import tree
+
+_MIRRORED: dict[str, tree.Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def conjuncts(condition: tree.Condition) -> list[tree.Condition]:
@@ -39,6 +42,32 @@ def compared(number: tree.Number, operator: tree.Comparison, value: int) -> tree
     if operator == "<":
         return tree.Wins(who, value - 1, False, by) if value > 0 else tree.Truth(False)
     return conjoin(tree.Wins(who, by=by), tree.Not(tree.Wins(who, value, False, by)))
+
+
+def bounded(values: range, number: tree.Number, condition: tree.Condition) -> range:
+    """Those of the number's values that are left by the conjuncts which compare it with a constant."""
+    for part in conjuncts(condition):
+        low, high = _bounds(number, part)
+        if low is not None:
+            values = values[bisect_left(values, low) :]
+        if high is not None:
+            values = values[: bisect_right(values, high)]
+    return values
+
+
+def _bounds(number: tree.Number, condition: tree.Condition) -> tuple[int | None, int | None]:
+    match condition:
+        case tree.Compare(left, operator, tree.Constant(value)) if left == number:
+            lows = {"=": value, ">=": value, ">": value + 1}
+            highs = {"=": value, "<=": value, "<": value - 1}
+            return lows.get(operator), highs.get(operator)
+        case tree.Compare(tree.Constant() as constant, operator, right) if right == number:
+            return _bounds(number, tree.Compare(number, _MIRRORED.get(operator, operator), constant))
+        case tree.Wins(who, int(depth), exact, by) if tree.Depth(who, by) == number:
+            return depth if exact else None, depth
+        case tree.Not(tree.Wins(who, int(depth), False, by)) if tree.Depth(who, by) == number:
+            return depth + 1, None
+    return None, None
 
 
 def value_range(number: tree.Number, cells: int) -> range:

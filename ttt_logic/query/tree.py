@@ -197,6 +197,7 @@ class Swapped(Condition):
 @dataclass(frozen=True)
 class Theme(Condition):
     name: str
+    by: By = By.ANY
 
 
 @dataclass(frozen=True)
@@ -256,8 +257,16 @@ class Moves(Number):
 
 
 @dataclass(frozen=True)
+class Saves(Number):
+    """The moves after which the opponent has no win within so many moves, or with `None` in any number."""
+
+    within: int | None = None
+    by: By = By.ANY
+
+
+@dataclass(frozen=True)
 class Grade(Number):
-    pass
+    by: By = By.ANY
 
 
 @dataclass(frozen=True)
@@ -271,6 +280,13 @@ class Depth(Number):
 def kind_of(node: Node) -> By:
     """The kind of win that a word is about, if it is about one."""
     return getattr(node, "by", By.ANY)
+
+
+def is_about_solution(node: Node) -> bool:
+    """Whether it is a word that describes the mover's win, and so is false or 0 if there is none."""
+    if isinstance(node, Word):
+        return node.name in ("quiet", "dual_free", "lean")
+    return isinstance(node, Key | Keys | Grade | Theme | WinningMoves)
 
 
 def children(node: Node) -> tuple[Condition | Number, ...]:

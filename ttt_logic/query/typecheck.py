@@ -112,7 +112,7 @@ class TypeCheck:
             raise self._error(symbol, f"'{_name_of(left)}' is compared with = or != only")
         arguments = _arguments_of(left)
         test: tree.Condition
-        if _part(left, "by") or len(arguments) != (_name_of(left) == "cell"):
+        if _has_suffix(left) or len(arguments) != (_name_of(left) == "cell"):
             raise self._error(left, "write 'turn = O' or 'cell(4) = O'")
         if arguments:
             who = None if self._bare(right, "O, X or empty") == "empty" else self._player(right, "empty")
@@ -183,7 +183,18 @@ class TypeCheck:
             raise self._error(_part(node, "by") or node, f"'{name}' does not take '{by.suffix.strip()}'")
         with self._nested(node, bool(arguments)):
             values = self._arguments(node, word, arguments)
-        return word.build(*values, **({"by": by} if word.takes_by else {}))
+        options: dict[str, object] = {"by": by} if word.takes_by else {}
+        if bound := _part(node, "bound"):
+            options["within"] = self._within(bound, name)
+        return word.build(*values, **options)
+
+    def _within(self, bound: Parsed, name: str) -> int:
+        word, depth = cast(list[Token], bound.children)
+        if not WORDS[name].takes_within:
+            raise self._error(bound, f"'{name}' does not take '{word}'")
+        if word != "within":
+            raise self._error(bound, f"'{name}' has no exact depth; write '{name} within {depth:.20}'")
+        return self._integer(depth)
 
     def _arguments(self, node: Parsed, word: Signature, given: list[Parsed]) -> list[object]:
         values: list[object] = []
@@ -241,7 +252,7 @@ class TypeCheck:
             raise self._error(node, f"this is not a region{hint}")
         method, arity = REGIONS[name]
         cells = [self._cell(argument) for argument in _arguments_of(node)]
-        if len(cells) != arity or _part(node, "by"):
+        if len(cells) != arity or _has_suffix(node):
             raise self._error(node, f"write {name}{'(CELL)' * arity}")
         return region_of(game, method, cells)
 
@@ -357,6 +368,10 @@ def _names_player(node: Parsed) -> bool:
 
 def _part(node: Parsed, kind: str) -> Parsed | None:
     return next((child for child in node.children if isinstance(child, Tree) and child.data == kind), None)
+
+
+def _has_suffix(node: Parsed) -> bool:
+    return bool(_part(node, "by") or _part(node, "bound"))
 
 
 def _arguments_of(node: Parsed) -> list[Parsed]:

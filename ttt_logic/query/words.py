@@ -19,6 +19,7 @@ class Signature:
     arguments: tuple[str, ...] = ()
     takes_by: bool = False
     needs_threats: bool = False
+    takes_within: bool = False
 
 
 def _plain(name: str, **options: bool) -> Signature:
@@ -47,13 +48,14 @@ WORDS = {
     "with": Signature(_with, "with(4 = X, O wins)", ("change", "condition")),
     "swapped": Signature(tree.Swapped, "swapped(reachable)", ("condition",)),
     "forbidden": Signature(tree.Forbidden, "forbidden(h8)", ("cell",)),
-    "theme": Signature(tree.Theme, "theme(fork)", ("theme",), needs_threats=True),
+    "theme": Signature(tree.Theme, "theme(fork)", ("theme",), takes_by=True, needs_threats=True),
     "stones": Signature(tree.Stones, "stones(O, corners)", ("player?", "region?")),
     "threats": Signature(tree.Threats, "threats(O)", ("player",), needs_threats=True),
     "keys": Signature(tree.Keys, "keys(edges)", ("region?",), takes_by=True),
     "winning_moves": Signature(tree.WinningMoves, "winning_moves"),
     "moves": Signature(tree.Moves, "moves(O wins)", ("condition",)),
-    "grade": Signature(tree.Grade, "grade"),
+    "saves": Signature(tree.Saves, "saves within 3", takes_by=True, takes_within=True),
+    "grade": Signature(tree.Grade, "grade", takes_by=True),
     "depth": Signature(tree.Depth, "depth(O)", ("player",), takes_by=True),
 }
 

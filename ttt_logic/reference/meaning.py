@@ -144,8 +144,8 @@ class Meaning(Enumerator):
                 return self.holds(inner, position.with_cell(cell, content))
             case tree.Swapped(inner):
                 return self.holds(inner, position.swapped())
-            case tree.Theme(name):
-                return self._theme(name, position)
+            case tree.Theme(name, by):
+                return self._theme(name, position, by)
         raise TypeError(condition)
 
     def value(self, number: tree.Number, position: Position) -> int:
@@ -183,8 +183,14 @@ class Meaning(Enumerator):
                 return _one_each(
                     [partial(self.holds, inner, position.after(cell)) for cell in position.moves()]
                 )
-            case tree.Grade():
-                return _one_each([partial(self._has_grade, position, grade) for grade in range(1, 6)])
+            case tree.Saves(within, by):
+                opponent = other(position.turn)
+                losses = (
+                    partial(self.won, position.after(at), opponent, within, by) for at in position.moves()
+                )
+                return _one_each([partial(_fails, loses) for loses in losses])
+            case tree.Grade(by):
+                return _one_each([partial(self._has_grade, position, grade, by) for grade in range(1, 6)])
             case tree.Depth(who, by):
                 return self.depth(position, player_named(who, position.turn), by) or 0, []
         raise TypeError(number)
@@ -261,13 +267,13 @@ class Meaning(Enumerator):
                 board = [position[cell] for cell in range(self.game.cells)]
                 return any([board[cell] for cell in turn] == board for turn in basic_symmetries(self.game))
             case "quiet":
-                depth = self.depth(position, position.turn)
+                depth = self.depth(position, position.turn, by)
                 return (
                     depth is not None
                     and depth > 1
                     and not self.some(
                         [
-                            partial(self._wins_with, position, cell, depth, By.ANY)
+                            partial(self._wins_with, position, cell, depth, by)
                             for cell in self._threatening(position, 1)
                         ]
                     )
@@ -342,29 +348,29 @@ class Meaning(Enumerator):
 
         return self.every([partial(matters, stone) for stone in cells_of(position.o | position.x)])
 
-    def _has_grade(self, position: Position, grade: int) -> bool:
+    def _has_grade(self, position: Position, grade: int, by: By) -> bool:
         """Whether the grade is at least this."""
-        depth = self.depth(position, position.turn)
+        depth = self.depth(position, position.turn, by)
         if depth is None:
             return False
         bonuses: list[Test] = [
             lambda: not self.wins(position, position.turn, depth, by=By.THREATS),
-            lambda: depth >= 4 and self._word("quiet", By.ANY, position),
+            lambda: depth >= 4 and self._word("quiet", by, position),
         ]
         points = sum(depth >= step for step in (1, 2, 3, 5, 8))
         return self.at_least(grade - points, bonuses if self.game.completing_wins else [])
 
-    def _theme(self, name: str, position: Position) -> bool:
+    def _theme(self, name: str, position: Position, by: By) -> bool:
         mover = position.turn
-        depth = self.depth(position, mover)
+        depth = self.depth(position, mover, by)
         if depth is None or depth < 2:
             return False
-        is_key = {cell: partial(self._wins_with, position, cell, depth, By.ANY) for cell in position.moves()}
+        is_key = {cell: partial(self._wins_with, position, cell, depth, by) for cell in position.moves()}
         match name:
             case "fork":
                 return self.some([is_key[cell] for cell in self._threatening(position, 2)])
             case "quiet_key":
-                return self._word("quiet", By.ANY, position)
+                return self._word("quiet", by, position)
             case "attacking_block":
                 blocks = position.threats(other(mover))
                 return self.some([is_key[cell] for cell in self._threatening(position, 1) if cell in blocks])

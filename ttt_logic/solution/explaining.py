@@ -15,6 +15,7 @@ from ttt_logic.query.printer import show
 from ttt_logic.query.rewrite import value_range
 from ttt_logic.query.tree import player_named
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves
+from ttt_logic.solution.defending import saving_moves, win_to_stop
 from ttt_logic.solution.history import history
 from ttt_logic.support.errors import Disagreement, OutOfTime
 from ttt_logic.support.policy import DEEPEST_QUIET_WIN, SMALL_CELLS
@@ -251,6 +252,8 @@ class Explainer:
                 cells = position.threats(player_named(who, position.turn))
             case tree.WinningMoves():
                 cells = self._analyst.solutions(position, Task(position.turn, game.cells))
+            case tree.Saves():
+                cells = saving_moves(self._analyst, position, win_to_stop(number, position))
             case tree.Moves(inner):
                 cells = [cell for cell in position.moves() if self._engine.holds(inner, position.after(cell))]
         return f"{show(number, game)} is {value}{f': {cell_names(game, cells)}' * bool(cells)}."

@@ -1,0 +1,46 @@
+"""Defence puzzles: the moves that stop a win, and how hard they are to find."""
+
+from ttt_logic.game.position import Position
+from ttt_logic.game.rules import other
+from ttt_logic.logic.solutions import GRADE_STEPS, HIGHEST_GRADE
+from ttt_logic.query import tree
+from ttt_logic.solution.analyst import Analyst, Task
+
+
+def win_to_stop(saves: tree.Saves, position: Position) -> tree.Wins:
+    return tree.Wins(other(position.turn), saves.within, False, saves.by)
+
+
+def attack_after(position: Position, against: tree.Wins) -> Task:
+    """What the opponent must be unable to do, once the side to move has moved."""
+    most = against.by.most_moves(position.free.bit_count(), True)
+    return Task(other(position.turn), most if against.depth is None else min(most, against.depth), against.by)
+
+
+def saving_moves(analyst: Analyst, position: Position, against: tree.Wins) -> list[int]:
+    attack = attack_after(position, against)
+    return [cell for cell in position.moves() if not analyst.met(position.after(cell), attack)]
+
+
+def defence_grade(analyst: Analyst, position: Position, against: tree.Wins, saves: list[int]) -> int:
+    """From 1 to 5, by how far one must see to reject every wrong move; docs/puzzles.md has the scale."""
+    attack = attack_after(position, against)
+    unrefuted, depth = [position.after(cell) for cell in position.moves() if cell not in saves], 0
+    while unrefuted and depth < min(attack.depth, GRADE_STEPS[-1]):
+        depth += 1
+        unrefuted = [
+            after for after in unrefuted if not analyst.met(after, Task(attack.winner, depth, attack.by))
+        ]
+    points = max(1, sum(depth >= step for step in GRADE_STEPS))
+    is_hidden = (
+        depth >= 2 and position.game.completing_wins and not _takes_a_key(analyst, position, attack, saves)
+    )
+    return min(HIGHEST_GRADE, points + is_hidden)
+
+
+def _takes_a_key(analyst: Analyst, position: Position, attack: Task, saves: list[int]) -> bool:
+    """Whether a saving move lies where the opponent's fastest win would start after a pass."""
+    passed = position.passed()
+    threat = analyst.fastest(passed, attack.winner, attack.by, attack.depth)
+    starts = (passed.after(cell) for cell in saves if passed.is_legal(cell))
+    return threat is not None and any(analyst.met(after, threat.less()) for after in starts)
