@@ -1,6 +1,7 @@
 """One climb: from a proposed board towards a match, by small changes that the prover judges."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
 from random import Random
 
@@ -101,4 +102,6 @@ class Climb:
         goal, depth = self._goal, assessment.depth
         if not (goal and depth and self._judge.uses_kernels and position.game.completing_wins):
             return Sketch()
-        return sketch(self._judge.prover, position, goal.player, depth, goal.by)
+        return sketch(
+            self._judge.prover, replace(position, turn=goal.turn(position)), goal.player, depth, goal.by
+        )

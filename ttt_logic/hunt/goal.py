@@ -5,29 +5,38 @@ from typing import NamedTuple
 
 from ttt_logic.game.forcing import By
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import PLAYERS, Player
+from ttt_logic.game.rules import PLAYERS, Player, other
 from ttt_logic.logic.core import All, AtLeast, Choice, Formula, Not, Put, Rule
 from ttt_logic.logic.lowering import Lowering
 from ttt_logic.logic.rules import UNBOUNDED_EFFORT
 from ttt_logic.prover.judge import Judge, Verdict
 from ttt_logic.query import tree
-from ttt_logic.query.rewrite import conjoin, conjuncts
+from ttt_logic.query.rewrite import bounded, conjoin, conjuncts
 from ttt_logic.query.tree import player_named
+from ttt_logic.support.limits import MAX_CELLS
 
 _FAR = 1000
-_FLAW = 3
+_FLAW, _USUAL_DEPTH = 3, 5
 _MORE_WORK_AT_THE_RIGHT_DEPTH = 16
-_ABOUT_SOLUTIONS = (tree.Key, tree.Keys, tree.Grade, tree.Theme, tree.WinningMoves)
+_DEPTHS_OF_GRADES = {1: (1, 1), 2: (2, 2), 3: (3, 4), 4: (3, 7), 5: (4, MAX_CELLS)}
 
 
 @dataclass(frozen=True)
 class Goal:
-    """A win to climb towards. It is `required` if no board without it matches."""
+    """A win to climb towards. It is `required` if no board without it matches.
+
+    A defence is set by the win that it must stop, which the player has `after_pass`.
+    """
 
     player: Player
     by: By
     depths: range
     required: bool
+    after_pass: bool = False
+
+    def turn(self, position: Position) -> Player:
+        """Who is to move where the win starts."""
+        return self.player if self.after_pass else position.turn
 
 
 class Style(NamedTuple):
@@ -56,6 +65,12 @@ def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal
             high = deepest if part.depth is None else min(part.depth, deepest)
             known = spans.get(key, range(deepest + 1))
             spans[key] = range(max(known.start, high * part.exact), min(known.stop, high + 1))
+    for by in By:
+        grades = bounded(range(len(_DEPTHS_OF_GRADES) + 1), tree.Grade(by), condition)
+        if grades and grades[0]:
+            known = spans.get((turn, by), range(longest + (by is By.THREES) + 1))
+            low, high = _DEPTHS_OF_GRADES[grades[0]][0], _DEPTHS_OF_GRADES[grades[-1]][1]
+            spans[turn, by] = range(max(known.start, low), min(known.stop, high + 1))
     for part in parts:
         match part:
             case tree.Not(tree.Wins(who, int(depth), False, by)):
@@ -64,20 +79,19 @@ def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal
     if spans:
         (player, by), depths = max(spans.items(), key=lambda item: (item[1].start, item[0][1].value))
         return [Goal(player, by, depths, True)] if depths else []
+    for saves in (node for node in tree.walk(condition) if isinstance(node, tree.Saves)):
+        high = max(1, min(longest, saves.within or _USUAL_DEPTH))
+        return [Goal(other(turn), saves.by, range(max(1, high - 1), high + 1), False, after_pass=True)]
     hints = set()
     for node in tree.walk(condition):
         if isinstance(node, tree.Wins):
             named = [node.who] if node.who in PLAYERS else PLAYERS
-            high = min(longest, (node.depth or 5) + 1)
+            high = min(longest, (node.depth or _USUAL_DEPTH) + 1)
             depths = range(max(1, high - 2), high + 1)
             hints |= {Goal(player_named(who, turn), node.by, depths, False) for who in named}
         elif isinstance(node, tree.Definite):
             hints.add(Goal(player_named(node.who, turn), By.ANY, range(1, 3), False))
-        elif isinstance(node, _ABOUT_SOLUTIONS) or getattr(node, "name", "") in (
-            "quiet",
-            "lean",
-            "dual_free",
-        ):
+        elif tree.is_about_solution(node):
             hints.add(Goal(turn, tree.kind_of(node), range(1, longest + 1), False))
     return sorted(hints, key=repr)
 
@@ -142,7 +156,7 @@ class Assessor:
         """A board whose depth alone puts it past `bar` is not looked at further, unless it may match."""
         board = self._lowering.core.board(position)
         self._judge.allow(budget)
-        depth, sure = self._depth(board, position.turn, goal, aim) if goal else (aim, True)
+        depth, sure = self._depth(board, goal.turn(position), goal, aim) if goal else (aim, True)
         # Of two depths equally far off, the deeper is the better start.
         miss = _FAR if depth is None else 2 * abs(depth - aim) - (depth > aim)
         query, may_match = self.query[position.turn], True

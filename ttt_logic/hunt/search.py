@@ -208,12 +208,18 @@ class Hunt:
         annealer, effort = self._annealers[goal.player], self._request.effort
         depths = goal.depths if self._is_deepening(goal) else range(aim, aim + 1)
         for position, stride in annealer.walk(
-            start, region, symmetry, depths, self._style, self._failures, self._rng
+            replace(start, turn=goal.turn(start)),
+            region,
+            symmetry,
+            depths,
+            self._style,
+            self._failures,
+            self._rng,
         ):
             self._overhead += stride.work
             effort.boards, effort.deepest = effort.boards + stride.boards, max(effort.deepest, stride.depth)
             self._saw_no_win &= stride.depth < min(aim - 2, _LONG_CHAIN)
-            yield position
+            yield position and replace(position, turn=start.turn)
 
     def _choose_aim(self, start: Position) -> tuple[Goal | None, int]:
         """Stay with a depth while it pays, and otherwise range further with each failure."""
