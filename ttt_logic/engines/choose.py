@@ -49,6 +49,11 @@ class Engines:
     def enumerator(self) -> EnumeratorEngine:
         return EnumeratorEngine(self.game, self.clock)
 
+    @property
+    def work(self) -> int:
+        """Of all the engines that have searched or counted."""
+        return sum(engine.work for engine in {*self._built.values(), self.prover})
+
     def named(self, name: str) -> Engine:
         if name not in self._built:
             self._built[name] = self._build(name)

@@ -41,9 +41,13 @@ class ProverEngine(Engine):
         from ttt_logic.hunt.search import Hunt
 
         hunt = Hunt(self.lowering, self.judge, self._make_solver, request)
-        return hunt_and_sweep(
+        for step in hunt_and_sweep(
             hunt.matches(), hunt._work, self.lowering, self.judge.clock, request, self._book
-        )
+        ):
+            # What the judge does between two steps, perhaps for another search, must not steer this one.
+            own_work = self.judge.work
+            yield step
+            self.judge.work = own_work
 
     def counting(self, condition: tree.Condition, distinct: bool) -> Steps[int]:
         from ttt_logic.sweep.plan import Question
@@ -77,16 +81,23 @@ class ProverEngine(Engine):
 
 
 class BoundedProver(Engine):
-    """The prover with a fixed amount of work for each question, for what is nice to know but not needed."""
+    """The prover with a fixed amount of work, for what is nice to know but not needed.
+
+    The budget is for each question, or with `in_all` for all of them together.
+    """
 
     name = "prover"
 
-    def __init__(self, prover: ProverEngine, budget: int = 3_000_000) -> None:
-        self._judge, self._lowering, self._budget = prover.judge, prover.lowering, budget
+    def __init__(self, prover: ProverEngine, budget: int = 3_000_000, in_all: bool = False) -> None:
+        self._judge, self._lowering = prover.judge, prover.lowering
+        self._budget, self._in_all = budget, in_all
 
     def holds(self, condition: tree.Condition, position: Position) -> bool:
-        self._judge.allow(self._budget if self._judge.uses_kernels else NO_LIMIT)
+        judge, before = self._judge, self._judge.work
+        judge.allow(self._budget if judge.uses_kernels else NO_LIMIT)
         formula = self._lowering.lower_for(condition, position.turn)
-        if (verdict := self._judge.value(formula, self._lowering.core.board(position))) is None:
+        verdict = judge.value(formula, self._lowering.core.board(position))
+        self._budget -= judge.work - before if self._in_all else 0
+        if verdict is None:
             raise OutOfTime
         return verdict

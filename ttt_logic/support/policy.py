@@ -48,6 +48,10 @@ SETTLED_CELLS = 36
 """Up to here the prover usually settles a position at any depth, so a wrong move gets its true value."""
 DEEPEST_QUIET_WIN = 5
 """For a deeper win by threats, showing that no quiet win is faster may be far harder than the win itself."""
+WORK_TO_DESCRIBE = 50_000_000
+"""What a result gets for a solution that its query does not fix, and again for its grade and themes."""
+WORK_FOR_A_VALUE = 1_000_000_000
+"""After this much work with no find, about ten seconds, `search --by` gives a value up."""
 
 # Proofs.
 INTERPRETED_CHECK_WORK = 300_000
