@@ -13,7 +13,7 @@ from ttt_logic.formats.proof_files import Document
 from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import cell_names
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game
+from ttt_logic.game.rules import Game, other
 from ttt_logic.query import tree
 from ttt_logic.query.printer import show
 from ttt_logic.query.rewrite import conjoin, conjuncts, negate
@@ -139,6 +139,17 @@ def key_claims(game: Game, keys: tuple[int, ...], by: By = By.ANY) -> list[tree.
     region = tree.Region(keys, f"{{{cell_names(game, keys, ', ')}}}")
     size = tree.Constant(len(keys))
     return [tree.Compare(tree.Keys(cells, by), "=", size) for cells in (None, region)]
+
+
+def save_claims(position: Position, cells: tuple[int, ...], saves: tree.Saves) -> list[tree.Condition]:
+    """That these moves save, and that there are no others."""
+    holds: tree.Condition = tree.Not(tree.Wins(other(position.turn), saves.within, False, saves.by))
+    claims: list[tree.Condition] = [tree.Compare(saves, "=", tree.Constant(len(cells)))]
+    for cell in cells:
+        # In misère a move that ends the game leaves the opponent no win to force, and yet has lost.
+        has_lost = position.after(cell).winner == other(position.turn)
+        claims.append(tree.Truth(False) if has_lost else tree.After(cell, holds))
+    return claims
 
 
 def _simplest_parts(claim: tree.Condition, game: Game) -> list[tree.Condition]:

@@ -57,7 +57,12 @@ def show_result(result: "ttt_logic.Result", label: str) -> None:
     show((f"{label} ", "dim"), (str(result.position), "bold"))
     show_board(result.position, result.line or ())
     facts = [f"{side_name(game, result.position.turn)} to move."]
-    if result.winner:
+    if result.task:
+        keys = some_cells(game, result.keys or ()) or "none"
+        facts.append(
+            f"Stop this: {result.against}. Saving move{'s' * (len(result.keys or ()) != 1)}: {keys}."
+        )
+    elif result.winner:
         win = f"{result.winner} wins{By.of(result).suffix}"
         win += ", at a depth that is not settled" if result.depth is None else f" in {result.depth}"
         line = result.line or ()
@@ -65,8 +70,13 @@ def show_result(result: "ttt_logic.Result", label: str) -> None:
         facts += (
             [f"Key{'s' * (len(result.keys) > 1)}: {some_cells(game, result.keys)}."] if result.keys else []
         )
+    facts += [f"Grade {result.grade} of 5."] if result.grade else []
+    facts += [f"Themes: {', '.join(result.themes)}."] if result.themes else []
+    if result.grouped_by not in (None, "grade"):
+        facts.append(f"{result.grouped_by} = {result.by}.")
     if result.objective:
         standing = "optimal" if result.optimal else "the best so far"
+        standing += " of those not excluded" * bool(result.excluding)
         values = zip(
             [result.objective, *(result.tie_breaks or ())],
             [result.value, *(result.tie_values or ())],

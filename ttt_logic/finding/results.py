@@ -5,7 +5,7 @@ import os
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ttt_logic.formats.positions import parse_position
 from ttt_logic.game.forcing import By
@@ -20,10 +20,15 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Result:
-    """A position that matches a query. The fields from `winner` to `line` are set if the query fixes a depth.
+    """A position that matches a query.
+
+    The fields from `winner` to `line` are set if the query fixes a depth. If it has the mover win, they and
+    `grade` and `themes` are set as far as a small budget allows. If `task` is set, the `keys` are the moves
+    that stop the win `against`. `by` is the value of the number `grouped_by`.
 
     `line` is the win against the longest defence. `source` says where in a collection it was found.
     `objective` and `value` are about the first objective, and `tie_breaks` and `tie_values` about the rest.
+    With `excluding`, it is `optimal` only among the positions that were not excluded.
     In a game record, `played` is the move made next, `move_number` counts it from 1, and `players` are the
     names that the record gives. `thrown_away` is set only if that move was proved to leave no win at all.
     """
@@ -50,6 +55,13 @@ class Result:
     move_number: int | None = None
     players: dict[Player, str] | None = field(default=None, hash=False)
     thrown_away: bool | None = None
+    grade: int | None = None
+    themes: tuple[str, ...] | None = None
+    task: Literal["defend"] | None = None
+    against: str | None = None
+    grouped_by: str | None = None
+    by: int | None = None
+    excluding: bool | None = None
 
     def record(self) -> dict[str, Any]:
         """The result as JSON data that stands alone."""
@@ -62,7 +74,9 @@ class Result:
 
     def _repr_svg_(self) -> str:
         caption = f"{self.position.turn} to move"
-        if self.winner:
+        if self.task:
+            caption += f". Stop this: {self.against}"
+        elif self.winner:
             caption += f". {self.winner} wins{By.of(self).suffix}"
             caption += f" in {self.depth}" * (self.depth is not None)
         return self.position.svg(caption=caption)
@@ -71,9 +85,12 @@ class Result:
 class ResultFile:
     """The `-o` file of a search, which it holds until `close`. A result is in it before it is printed."""
 
-    def __init__(self, path: StrPath, game: Game, query: str, objectives: list[str]) -> None:
+    def __init__(
+        self, path: StrPath, game: Game, query: str, objectives: list[str], grouped_by: str | None = None
+    ) -> None:
         require_writable(path)
         self._path, self._game, self._query, self._objectives = Path(path), game, query, objectives
+        self._grouped_by = grouped_by
         self.kept: dict[Position, dict[str, Any]] = {}
         with ExitStack() as stack:
             if self._path.is_file() or not self._path.exists():
@@ -142,6 +159,10 @@ class ResultFile:
         stated = [record.get("objective"), record.get("tie_breaks")]
         if stated != [next(iter(self._objectives), None), self._objectives[1:] or None]:
             return f"for another objective ({', then '.join(map(str, filter(None, stated))) or 'none':.200})"
+        if record.get("grouped_by") != self._grouped_by or (
+            self._grouped_by and type(record.get("by")) is not int
+        ):
+            return f"that are grouped otherwise (by {record.get('grouped_by') or 'nothing'!s:.200})"
         if record["query"] not in self._checked_queries:
             try:
                 if parse_condition(record["query"], game) != parse_condition(self._query, game):
