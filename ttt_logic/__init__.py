@@ -24,11 +24,12 @@ if TYPE_CHECKING:
     from ttt_logic.commands.prove import Theorem, prove
     from ttt_logic.commands.review import review
     from ttt_logic.commands.run import Step, run
-    from ttt_logic.commands.search import Search, Summary, search
+    from ttt_logic.commands.search import Search, search
     from ttt_logic.commands.solve import Solved, solve
     from ttt_logic.commands.verify import Verdict, verify
     from ttt_logic.finding.results import Result
     from ttt_logic.finding.sources import Skipped
+    from ttt_logic.finding.summary import Group, Summary
     from ttt_logic.formats.collection import read_collection
     from ttt_logic.formats.files.entries import BadRow, Entry
     from ttt_logic.formats.positions import parse_position
@@ -58,11 +59,12 @@ _HOMES = {
     "commands.prove": "Theorem prove",
     "commands.review": "review",
     "commands.run": "Step run",
-    "commands.search": "Search Summary search",
+    "commands.search": "Search search",
     "commands.solve": "Solved solve",
     "commands.verify": "Verdict verify",
     "finding.results": "Result",
     "finding.sources": "Skipped",
+    "finding.summary": "Group Summary",
     "formats.collection": "read_collection",
     "formats.files.entries": "BadRow Entry",
     "formats.positions": "parse_position",
@@ -92,6 +94,7 @@ __all__ = [
     "ForcingWin",
     "Game",
     "Grid",
+    "Group",
     "InputError",
     "LimitError",
     "MoveValue",

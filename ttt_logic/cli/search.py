@@ -1,4 +1,6 @@
+from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby
 from typing import Any
 
 import click
@@ -23,6 +25,11 @@ from ttt_logic.support.errors import InputError, OutOfTime, ProofMissing
 @click.option(
     "--maximize", metavar="NUMBER", multiple=True, help="The same for most. Later objectives break ties."
 )
+@click.option("--by", metavar="NUMBER", help="Find up to the limit for each value of this, such as grade.")
+@click.option(
+    "--effort", type=float, default=1, metavar="N", help="With --by, try N times as long for a value."
+)
+@click.option("--exclude", metavar="FILE", multiple=True, help="Leave out these positions and their images.")
 @click.option(
     "-o", "--output", metavar="FILE", help="Add the results to this file, going on from those in it."
 )
@@ -40,6 +47,8 @@ def search(condition: str, limit: int | None, every: bool, as_json: bool, **opti
     Examples:
       ttt search 'impossible and turn = O and O wins in 3 and keys = 1' --distinct
       ttt search 'turn = O and O wins in 4 and lean' --game 5x5k4 --limit 2 -o set.jsonl
+      ttt search 'turn = O and keys = 1' --by grade --limit 2 --exclude set.jsonl
+      ttt search 'reachable and draw and saves = 1'
     """
     if every and limit is not None:
         raise InputError("give --all or --limit, not both")
@@ -58,9 +67,9 @@ def search(condition: str, limit: int | None, every: bool, as_json: bool, **opti
                     show_result(result, f"{summary.kept + summary.found}.")
     except (OutOfTime, KeyboardInterrupt) as stop:
         caveat = "; there may be more" if summary.best is None else "; there may be better"
-        _show_ending(summary, "" if isinstance(stop, ProofMissing) else caveat)
+        _show_ending(summary, "" if isinstance(stop, ProofMissing) else caveat, options["by"], limit)
         raise
-    _show_ending(summary, "")
+    _show_ending(summary, "", options["by"], limit)
     return 0 if summary.found or summary.kept else EXIT_REFUTED
 
 
@@ -71,9 +80,10 @@ def _status(summary: "ttt_logic.Summary") -> str:
     return f"Searching{f' by {summary.engine}' * bool(summary.engine)}: {summary.found} found{best}{hunting}"
 
 
-def _show_ending(summary: "ttt_logic.Summary", caveat: str) -> None:
+def _show_ending(summary: "ttt_logic.Summary", caveat: str, number: str | None, limit: int | None) -> None:
     if summary.complete and not summary.found + summary.kept:
-        note(f"No position matches ({confirmation(summary.checked_by)}).")
+        others = f" but the {summary.excluded:,} that you excluded" * bool(summary.excluded)
+        note(f"No position matches{others} ({confirmation(summary.checked_by)}).")
         if summary.conflict:
             heading = (
                 "These conditions conflict:" if len(summary.conflict) > 1 else "This condition never holds:"
@@ -86,5 +96,28 @@ def _show_ending(summary: "ttt_logic.Summary", caveat: str) -> None:
             f", and there are no more ({confirmation(summary.checked_by)})" if summary.complete else caveat
         )
         note(f"Found {plural(summary.found, 'position')}{tried}{kept}{ending}.")
+        for line in _groups(summary.groups, number, limit) if number else ():
+            note(line)
+        if summary.excluded:
+            note(f"Left out {plural(summary.excluded, 'excluded position')}.")
     if summary.engine:
         show_summary(summary.engine, summary.timing, notes=summary.notes)
+
+
+def _groups(groups: list["ttt_logic.Group"], number: str, limit: int | None) -> Iterator[str]:
+    """A line for each value, or for each run of values that have ended alike."""
+
+    def standing(group: "ttt_logic.Group") -> tuple[int, bool]:
+        return group.results, group.complete
+
+    for (results, complete), alike in groupby(groups, standing):
+        run = list(alike)
+        low, high = run[0].values[0], run[-1].values[-1]
+        text = f"{results:,}" + " each" * (low < high)
+        if not results:
+            text = "none" if complete else "not found, though there may be some"
+        elif complete:
+            text += ", and there are no more"
+        elif limit is None or results < limit:
+            text += "; no more were found"
+        yield f"  {number.strip()} = {low}{f' to {high}' * (low < high)}: {text}"

@@ -9,6 +9,7 @@ from ttt_logic.certify.recount import Recounter
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.interface import Engine
 from ttt_logic.finding.checkpoint import Bookmark, Checkpoint, how_to_go_on
+from ttt_logic.finding.excluding import Excluded
 from ttt_logic.finding.finishing import Find, Finisher
 from ttt_logic.finding.results import Result
 from ttt_logic.finding.workers import Assignment, Pool
@@ -22,7 +23,10 @@ from ttt_logic.sweep.share import Share
 
 
 class Finder:
-    """`passed_over` are the matches that `where` rejected, and the images of those that it accepted."""
+    """`passed_over` are the matches that were excluded or that `where` rejected.
+
+    With `where` it also has the images of those that were accepted. `left_out` counts the excluded.
+    """
 
     def __init__(
         self,
@@ -31,8 +35,10 @@ class Finder:
         finisher: Finisher,
         pool: Pool,
         where: Callable[[Result], object] | None,
+        excluded: Excluded | None = None,
     ) -> None:
-        self._engines, self._engine, self.finisher, self.where = engines, engine, finisher, where
+        self.excluded, self.left_out = excluded or (), 0
+        self.engines, self._engine, self.finisher, self.where = engines, engine, finisher, where
         self._pool = pool if pool.is_wanted and engine.name == "prover" else None
         self.passed_over: list[Position] = []
         self.output: StrPath | None = None
@@ -40,9 +46,13 @@ class Finder:
         if pool.is_wanted and not self._pool:
             engines.notes.append(f"The {engine.name} engine runs as one job; --engine prover uses more.")
 
+    @property
+    def work(self) -> int:
+        return self._pool.work if self._pool else self.engines.work
+
     def finds(
         self, request: Request, prepare: Callable[[Find], Find], finished: bool = True
-    ) -> Generator[Find, None, None]:
+    ) -> Generator[Find | None, None, None]:
         """The matches that pass, each `finished` if that is asked for, and then handed to `prepare`."""
 
         def ready(find: Find) -> Find:
@@ -51,32 +61,45 @@ class Finder:
                 find = self.finisher.finish(find.result.position, request.condition)
             return prepare(find)
 
-        if self.where is None:
-            yield from map(ready, self._matches(request, finished))
-            return
-        # The test may reject a position and accept its mirror image, so the engine must list them all.
-        every_image = replace(request, distinct=False, skip=[*request.skip, *self.passed_over])
-        taken = set(map(request.identity, request.skip))
-        for match in self._matches(every_image, finished):
-            identity = request.identity(match.result.position)
-            if identity not in taken and self.where((find := ready(match)).result):
-                taken.add(identity)
+        # The test may reject a position and accept its mirror image, so the engine must then list them all.
+        listed = replace(request, distinct=request.distinct and not self.where)
+        if self.passed_over:
+            listed.skip = [*request.skip, *self.passed_over]
+        taken = set(map(request.identity, request.skip)) if self.where else set()
+        for match in self._matches(listed, finished):
+            if match is None:
+                yield None
+            elif (position := match.result.position) in self.excluded:
+                self.passed_over.append(position)
+                self.left_out += 1
+                yield None
+            elif not self.where:
+                yield ready(match)
+            elif request.identity(position) not in taken and self.where((find := ready(match)).result):
+                taken.add(request.identity(position))
                 yield find
             else:
-                self.passed_over.append(match.result.position)
+                self.passed_over.append(position)
+                yield None
 
     def nothing_else(
         self, condition: tree.Condition, given: list[Position], distinct: bool
     ) -> tuple[str, ...]:
         """What confirms that the engine has listed every match."""
         listed = [*given, *self.passed_over]
-        recounter = Recounter(self._engines, self._engine.name, self.finisher.confirmer.checks)
+        recounter = Recounter(self.engines, self._engine.name, self.finisher.confirmer.checks)
         return recounter.nothing_else(condition, listed, distinct and self.where is None)
 
-    def _matches(self, request: Request, finished: bool) -> Iterator[Find]:
-        output, game = self.output, self._engines.game
-        if output is None or not request.every or self.where or Path(output).is_char_device():
-            yield from filter(None, self.steps(request, finished))
+    def _matches(self, request: Request, finished: bool) -> Iterator[Find | None]:
+        output, game = self.output, self.engines.game
+        if (
+            output is None
+            or not request.every
+            or self.where
+            or self.excluded
+            or Path(output).is_char_device()
+        ):
+            yield from self.steps(request, finished)
             return
         bookmark = Bookmark.beside(output, game, Question(request.condition, request.distinct), request.skip)
         for find in self.steps(replace(request, share=bookmark.share), finished):
@@ -89,7 +112,7 @@ class Finder:
 
     def steps(self, request: Request, finished: bool) -> Iterator[Find | None]:
         """The matches, with `None` now and then."""
-        engines, finisher = self._engines, self.finisher
+        engines, finisher = self.engines, self.finisher
         if not self._pool:
             positions = self._engine.matches(request)
             return (

@@ -16,6 +16,7 @@ from ttt_logic.query import tree
 from ttt_logic.query.printer import show
 from ttt_logic.solution.analyst import Analyst
 from ttt_logic.support.errors import InputError, quoted
+from ttt_logic.support.steps import Steps
 
 
 def parse_objectives(
@@ -51,14 +52,14 @@ class Optimiser:
         self.best: Find | None = None
         self.checked_by: tuple[str, ...] = ()
 
-    def improvements(self, known: Iterable[Position]) -> Iterator[Find]:
-        """Each new `best`, starting from the best of the known matches."""
+    def improvements(self, known: Iterable[Position]) -> Iterator[Find | None]:
+        """Each new `best`, starting from the best of the known matches, and `None` now and then."""
         valued = (self._valued(position, self._request.condition) for position in known)
         if best := max(valued, key=self._merit, default=None):
             self.best = best
             yield best
         for rank in range(len(self._objectives)):
-            while better := self._first(goal := self._goal(rank)):
+            while better := (yield from self._first(goal := self._goal(rank))):
                 self.best = better
                 yield better
             if self.best is None:
@@ -80,6 +81,7 @@ class Optimiser:
         result = find.result
         if names := names_of(self._objectives, result.position.game):
             result = replace(result, objective=names[0], value=values[0], optimal=optimal)
+            result = replace(result, excluding=bool(self._finder.excluded) or None)
         if names[1:]:
             result = replace(result, tie_breaks=tuple(names[1:]), tie_values=tuple(values[1:]))
         return replace(find, result=result)
@@ -91,15 +93,19 @@ class Optimiser:
         values = values_of(self.best.result)
         return self._objectives[rank].better(self.holding(values[:rank]), values[rank])
 
-    def _first(self, goal: tree.Condition) -> Find | None:
+    def _first(self, goal: tree.Condition) -> Steps[Find | None]:
         def prepare(match: Find) -> Find:
             find = self._valued(match.result.position, goal)
             return find if self._finder.where is None else self.confirmed(find)
 
-        near = self.best.result.position if self.best else None
+        near = self.best.result.position if self.best else self._request.near
         request = replace(self._request, condition=goal, every=False, near=near)
         with closing(self._finder.finds(request, prepare, finished=False)) as finds:
-            return next(finds, None)
+            for find in finds:
+                if find:
+                    return find
+                yield None
+        return None
 
     def _valued(self, position: Position, goal: tree.Condition) -> Find:
         finisher = self._finder.finisher

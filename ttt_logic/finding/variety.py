@@ -1,37 +1,35 @@
-"""Putting a puzzle that repeats an earlier one's solution behind the others. It changes only the order."""
+"""Putting a puzzle that is trivial, or repeats a solution, behind the others. It changes only the order."""
 
 from collections.abc import Iterator
 
 from ttt_logic.finding.finishing import Find
 from ttt_logic.finding.results import Result
 from ttt_logic.game.symmetry import symmetries
-from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.policy import TINY_CELLS
 
 _LONGEST_WAIT = 4
 
 
-def varied(finds: Iterator[Find]) -> Iterator[Find]:
+def varied(finds: Iterator[Find | None], waiting: list[Find]) -> Iterator[Find | None]:
+    """What is held back is in `waiting`, where the caller finds it if the search is stopped."""
     seen: set[tuple[int, ...]] = set()
-    waiting: list[Find] = []
     in_a_row = 0
-    try:
-        for find in finds:
+    for find in finds:
+        if find:
             signature = _signature(find.result)
-            if signature in seen:
+            in_a_row = in_a_row + 1 if signature in seen or _is_no_choice(find.result) else 0
+            if in_a_row:
                 waiting.append(find)
-                in_a_row += 1
-                if in_a_row <= _LONGEST_WAIT:
-                    continue
-                find = waiting.pop(0)
-            else:
-                in_a_row = 0
+                find = waiting.pop(0) if in_a_row > _LONGEST_WAIT else None
             seen.update([signature] if signature else [])
-            yield find
-    except (OutOfTime, KeyboardInterrupt):
-        yield from waiting
-        raise
-    yield from waiting
+        yield find
+    while waiting:
+        yield waiting.pop(0)
+
+
+def _is_no_choice(result: Result) -> bool:
+    """A defence in which every move saves."""
+    return bool(result.task) and len(result.keys or ()) == len(result.position.moves())
 
 
 def _signature(result: Result) -> tuple[int, ...]:

@@ -31,7 +31,8 @@ from ttt_logic.sweep.tally import Pace
 
 T = TypeVar("T")
 _SLICE_SECONDS, _POLL_SECONDS, _CONNECT_SECONDS = 0.25, 0.1, 5
-_ASSIGNMENTS_KEPT = 4
+HUNTS_AT_ONCE = 8
+"""A worker keeps so many assignments, so no more may take turns."""
 _SECONDS_BETWEEN_POLLS, _EMPTY_POLLS = 1, 3
 
 
@@ -56,6 +57,7 @@ class Report:
     complete: bool = False
     effort: Effort = field(default_factory=Effort)
     check_seconds: float = 0.0
+    work: int = 0
     share: Share = field(default_factory=Share)
 
 
@@ -72,7 +74,7 @@ def advance(
     """What runs in a worker. Its hunt is kept between calls, and begun again if it was lost."""
     with _hunts_lock:
         hunters = _hunts[assignment.name] = _hunts.pop(assignment.name, {})
-        for stale in list(_hunts)[:-_ASSIGNMENTS_KEPT]:
+        for stale in list(_hunts)[:-HUNTS_AT_ONCE]:
             del _hunts[stale]
     if stream not in hunters:
         hunters[stream] = _Hunter(assignment, stream)
@@ -90,11 +92,12 @@ class _Hunter:
         self._finisher = Finisher(
             engines, "prover", assignment.query, assignment.check, assignment.wants_proofs
         )
-        self._matches = engines.prover.matches(self._request)
+        self._prover, self._matches = engines.prover, engines.prover.matches(self._request)
 
     def advance(self, found_elsewhere: list[Position], seconds_left: float) -> Report:
         clock, report, end = self._clock, Report(), time.monotonic() + _SLICE_SECONDS
         self._request.skip += found_elsewhere
+        work_before = self._prover.work
         self._request.effort, clock.timing.check = report.effort, 0.0
         with clock.limited_to(seconds_left):
             for position in self._matches:
@@ -107,6 +110,7 @@ class _Hunter:
             else:
                 report.complete = True
         report.check_seconds, report.share = clock.timing.check, replace(self._share)
+        report.work = self._prover.work - work_before
         return report
 
 
@@ -118,6 +122,7 @@ class Pool:
             raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {jobs}")
         self._jobs, self._cluster = jobs, cluster
         self.is_wanted = jobs > 1 or cluster is not None
+        self.work = 0
         self._resources = ExitStack()
         self._workers: list[tuple[ThreadPoolExecutor, Worker]] = []
 
@@ -132,7 +137,7 @@ class Pool:
         return thread.submit(worker, function, *arguments)
 
     def finds(self, assignment: Assignment, clock: Clock) -> Iterator[Find | None]:
-        """`None` comes when the request's share has been brought up to date."""
+        """`None` comes after each round of reports, with the request's share brought up to date."""
         request, streams = assignment.request, self.size
         whole = request.share or Share()
         shares, pace = [replace(whole, jobs=streams)] * streams, None
@@ -155,6 +160,7 @@ class Pool:
                 request.effort.boards += report.effort.boards
                 request.effort.deepest = max(request.effort.deepest, report.effort.deepest)
                 clock.timing.check += report.check_seconds / streams
+                self.work += report.work
                 if report.complete:
                     return
                 send(stream)
@@ -169,9 +175,9 @@ class Pool:
                 whole.reached = min(share.reached for share in shares)
                 pace = pace or Pace(clock, whole.cubes, whole.reached)
                 pace.report(whole.reached)
-                yield None
             elif all(share.is_done for share in shares):
                 raise InputError("the workers run different releases of ttt_logic")
+            yield None
 
     def close(self) -> None:
         self._resources.close()

@@ -38,7 +38,7 @@ COMMANDS = {
     "search": Shape(
         None,
         True,
-        ("limit", "all", "distinct", "seed", "minimize", "maximize", *_SOLVING),
+        ("limit", "all", "distinct", "seed", "minimize", "maximize", "by", *_SOLVING),
         ("results", "best"),
     ),
     "count": Shape(None, True, ("distinct", "by", *_SOLVING), ("count", "groups")),
