@@ -2,7 +2,7 @@
 
 import pytest
 
-from ttt_logic import InputError, check, count, parse_game, search, verify
+from ttt_logic import InputError, analyze, check, count, parse_game, search, verify
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 
@@ -81,3 +81,22 @@ def test_defences_are_composed_with_their_proofs(game, saves, tmp_path):
     assert len(result.keys) == 1 < len(result.position.moves())
     assert result.grade >= 2
     assert check(result.proof).valid
+
+
+@pytest.mark.parametrize(
+    ("game", "position", "against", "saves"),
+    [
+        ("3x3", "O../.../... X", "O wins", (4,)),
+        ("3x3", "O.X/.../..O X", "O wins within 1", (4,)),
+        ("3x3+misere", "start", "X wins", (4,)),
+        ("gomoku", "h8 a1 i8 a15 j8", "O wins by threats", (111, 115)),
+    ],
+)
+def test_an_analysis_names_the_defence(game, position, against, saves):
+    analysis = analyze(position, game=game, timeout=5 if game == "gomoku" else None, check=game != "gomoku")
+    assert (analysis.defence.against, analysis.defence.saves) == (against, saves)
+
+
+@pytest.mark.parametrize("position", ["start", "O.X/.X./..O O", "OO./O../..X X"])
+def test_no_defence_is_named_where_the_mover_wins_or_every_move_is_alike(position):
+    assert analyze(position).defence is None

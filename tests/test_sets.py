@@ -68,9 +68,7 @@ def test_values_that_the_query_rules_out_are_not_searched():
 def test_none_is_told_apart_from_not_found(ttt):
     ran = ttt("search 'turn = O and keys = 1' --by grade --limit 1 --no-check")
     assert (ran.code, "grade = 5: none" in ran.err) == (0, True)
-    ran = ttt(
-        "search 'turn = O and O wins by threats' --by 'depth(O) by threats' --game 5x5k4 --limit 1 --effort 0.01"
-    )
+    ran = ttt("search 'turn = O' --by 'depth(O) by threats' --game 5x5k4 --limit 1 --effort 0.01")
     assert ran.code == 0
     assert "depth(O) by threats = 1" in ran.out
     assert "not found, though there may be some" in ran.err
@@ -179,8 +177,9 @@ def test_an_implied_win_is_solved_and_graded(query):
         by, position = By.of(result).suffix, result.position
         assert (result.winner, result.unchecked, "threats" in query) == (position.turn, (), result.by_threats)
         themes = (f"{'not' * (name not in result.themes)} theme({name}){by}" for name in THEMES)
-        claim = f"mover wins{by} in {result.depth} and keys{by} = {len(result.keys)} and grade{by} = {result.grade}"
-        assert verify(position, " and ".join([claim, *themes]), engine="enumerator")
+        facts = f"mover wins{by} in {result.depth}", f"keys{by} = {len(result.keys)}"
+        claim = " and ".join([*facts, f"grade{by} = {result.grade}", *themes])
+        assert verify(position, claim, engine="enumerator")
 
 
 def test_no_win_is_shown_where_the_query_has_none():

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from ttt_logic.puzzles.drawing import draw
     from ttt_logic.puzzles.playing import Attempt, play
     from ttt_logic.solution.composition import Solution, Try, Variation
+    from ttt_logic.solution.defending import DefenceTask
     from ttt_logic.solution.forcing_wins import ForcingWin
     from ttt_logic.support.clock import Timing
     from ttt_logic.support.errors import Disagreement, InputError, LimitError, OutOfTime, TttError
@@ -77,6 +78,7 @@ _HOMES = {
     "puzzles.drawing": "draw",
     "puzzles.playing": "Attempt play",
     "solution.composition": "Solution Try Variation",
+    "solution.defending": "DefenceTask",
     "solution.forcing_wins": "ForcingWin",
     "support.clock": "Timing",
     "support.errors": "Disagreement InputError LimitError OutOfTime TttError",
@@ -87,6 +89,7 @@ __all__ = [
     "Attempt",
     "BadRow",
     "Count",
+    "DefenceTask",
     "Disagreement",
     "Effort",
     "Entry",

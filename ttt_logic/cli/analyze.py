@@ -58,6 +58,8 @@ def _show_analysis(analysis: "ttt_logic.Analysis") -> None:
         show(f"{heading}: {cell_names(game, analysis.line)}{'.' * bool(remark)}{remark}")
     if analysis.solution:
         _show_solution(game, analysis.solution)
+    if analysis.defence:
+        _show_defence(position, analysis.defence)
     groups: dict[str, list[int]] = {}
     for move in sorted(analysis.moves, key=lambda move: _rank(move, position)):
         groups.setdefault(_move_value(move), []).append(move.cell)
@@ -124,6 +126,19 @@ def _show_solution(game: "ttt_logic.Game", solution: "ttt_logic.Solution") -> No
             f"Grade {solution.grade} of 5{share}.",
             f" Themes: {', '.join(solution.themes)}." * bool(solution.themes),
         )
+
+
+def _show_defence(position: "ttt_logic.Position", defence: "ttt_logic.DefenceTask") -> None:
+    from ttt_logic.game.notation import cell_names
+
+    game, grade = position.game, f" Grade {defence.grade} of 5." * bool(defence.grade)
+    show(
+        f"Defence: '{defence.against}' is stopped {'only ' * (len(defence.saves) == 1)}by ",
+        (some_cells(game, defence.saves), "bold"),
+        f".{grade}",
+    )
+    if defence.threat:
+        show(f"  if {position.turn} passed: {cell_names(game, defence.threat)}")
 
 
 def _move_value(move: "ttt_logic.MoveValue") -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from ttt_logic.certify.confirm import Confirmer, key_claims
+from ttt_logic.certify.confirm import Confirmer, key_claims, save_claims
 from ttt_logic.engines.choose import Engines
 from ttt_logic.engines.prover import BoundedProver
 from ttt_logic.formats.positions import parse_position
@@ -20,9 +20,11 @@ from ttt_logic.game.symmetry import canonical
 from ttt_logic.prover.bounds import NO_LIMIT
 from ttt_logic.prover.judge import FIRST_BUDGET
 from ttt_logic.query import tree
+from ttt_logic.query.printer import show
 from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.solution.composition import Solution, compose
 from ttt_logic.solution.deep_wins import DeepAnalyst
+from ttt_logic.solution.defending import DefenceTask, defence_grade, saving_moves, threat_line, win_to_stop
 from ttt_logic.solution.forcing_wins import ForcingWin, forcing_win, some_win, task_of
 from ttt_logic.solution.history import move_order, why_impossible
 from ttt_logic.support.arguments import typed
@@ -62,6 +64,7 @@ class Analysis:
     `keys` is `None` where it is not known. `line` is the main line.
     On a large board, `forcing_wins` has the win by threats and the win by threes, and `ruled_out` names
     those of the two kinds that neither side has. A kind that is in neither is unknown.
+    `defence` is set where the side to move has no known win, and some of its moves save it and some do not.
     """
 
     position: Position
@@ -84,6 +87,7 @@ class Analysis:
     fouls: tuple[Forbidden, ...] = ()
     forcing_wins: list[ForcingWin] = field(default_factory=list)
     ruled_out: tuple[str, ...] = ()
+    defence: DefenceTask | None = None
 
     def _repr_svg_(self) -> str:
         game, depth = self.position.game, f" in {self.depth}" * (self.depth is not None)
@@ -134,6 +138,7 @@ class _Work:
         self._is_deep = position.game.cells > SMALL_CELLS and self.analysis.engine == "prover"
         self.analysis.moves = [MoveValue(cell) for cell in position.moves()]
         self.analysis.fouls = tuple(Forbidden(*foul) for foul in position.fouls().items())
+        self._saves: tree.Saves | None = None
         most = math.inf if position.game.has_no_fouls else _SECONDS_FOR_A_MOVE_ORDER
         with suppress(OutOfTime), self._clock.limited_to(min(self._clock.remaining / 4, most)):
             self.analysis.impossible_because = reason = why_impossible(position, self._clock)
@@ -148,6 +153,8 @@ class _Work:
         with self._clock.timed("search"):
             if self._is_deep:
                 self._attempt(partial(self._forcing_win, By.THREATS), 0.2)
+                if self._position.game.completing_wins:
+                    self._attempt(partial(self._defence, tree.Saves(None, By.THREATS)), 0.1)
                 self._attempt(self._depth, 0.05, _SECONDS_FOR_A_SHALLOW_WIN)
                 if self._position.game.cells > SETTLED_CELLS:
                     most = _SECONDS_FOR_THREES if self._clock.remaining == math.inf else math.inf
@@ -155,6 +162,10 @@ class _Work:
                 self._attempt(self._value, 0.9)
             stages = [(self._depth, 0.4 if self._is_deep else 0.6), (self._solution, 0.6), (self._moves, 0.6)]
             analysis.complete = False not in [self._attempt(stage, share) for stage, share in stages]
+            if analysis.winner == self._position.turn:
+                analysis.defence = None
+            elif saves := self._deepest_defence():
+                self._attempt(partial(self._defence, saves), 0.3)
         with suppress(OutOfTime):
             self._confirm()
 
@@ -308,6 +319,33 @@ class _Work:
                 move.value, move.no_win_within = "draw", None
         return is_drawn
 
+    def _deepest_defence(self) -> tree.Saves | None:
+        """The slowest win of the opponent's that the moves' values show some of them to stop."""
+        moves, opponent = self.analysis.moves, other(self._position.turn)
+        if all(move.value != "unknown" for move in moves) and any(move.winner != opponent for move in moves):
+            return tree.Saves()
+        open_bounds = [
+            move.no_win_within or 0 for move in moves if move.value != "draw" and move.depth is None
+        ]
+        depths = sorted({move.depth for move in moves if move.winner == opponent and move.depth is not None})
+        # If every move's loss is known, nothing stops the slowest.
+        stopped = [depth for depth in depths if depth <= min(open_bounds)] if open_bounds else depths[:-1]
+        # On a large board a defence against every chain of threats says more than one against a short win.
+        is_telling = self.analysis.defence is None or self._position.game.cells <= SETTLED_CELLS
+        return tree.Saves(stopped[-1]) if stopped and is_telling else None
+
+    def _defence(self, saves: tree.Saves) -> None:
+        position, analyst = self._position, self._analyst
+        against = win_to_stop(saves, position)
+        if self.analysis.winner == position.turn:
+            return
+        if 0 < len(cells := saving_moves(analyst, position, against)) < len(self.analysis.moves):
+            defence = self.analysis.defence = DefenceTask(show(against, position.game), tuple(cells))
+            self._saves = saves
+            defence.grade = defence_grade(analyst, position, against, cells)
+            if position.game.completing_wins:
+                defence.threat = tuple(threat_line(analyst, position, against))
+
     def _confirm(self) -> None:
         analysis, position = self.analysis, self._position
         claims: list[tree.Condition] = [tree.Word("draw")] * (analysis.value == "draw")
@@ -321,6 +359,8 @@ class _Work:
             claims += (tree.Not(tree.Wins(player, by=By[kind.upper()])) for player in PLAYERS)
         if analysis.keys:
             claims += key_claims(position.game, analysis.keys)
+        if analysis.defence and self._saves:
+            claims += save_claims(position, analysis.defence.saves, self._saves)
         for move in analysis.moves if position.game.cells <= SMALL_CELLS else ():
             if move.value != "unknown" and not position.after(move.cell).is_over:
                 left = (move.depth or 0) - (move.winner == position.turn)

@@ -1,10 +1,22 @@
 """Defence puzzles: the moves that stop a win, and how hard they are to find."""
 
+from dataclasses import dataclass
+
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import other
 from ttt_logic.logic.solutions import GRADE_STEPS, HIGHEST_GRADE
 from ttt_logic.query import tree
 from ttt_logic.solution.analyst import Analyst, Task
+
+
+@dataclass
+class DefenceTask:
+    """The moves that stop the win `against`, a condition. `threat` is how that would go after a pass."""
+
+    against: str
+    saves: tuple[int, ...]
+    threat: tuple[int, ...] = ()
+    grade: int | None = None
 
 
 def win_to_stop(saves: tree.Saves, position: Position) -> tree.Wins:
@@ -20,6 +32,13 @@ def attack_after(position: Position, against: tree.Wins) -> Task:
 def saving_moves(analyst: Analyst, position: Position, against: tree.Wins) -> list[int]:
     attack = attack_after(position, against)
     return [cell for cell in position.moves() if not analyst.met(position.after(cell), attack)]
+
+
+def threat_line(analyst: Analyst, position: Position, against: tree.Wins) -> list[int]:
+    """The opponent's fastest win if the side to move passed. It is empty where only having to move loses."""
+    attack, passed = attack_after(position, against), position.passed()
+    threat = analyst.fastest(passed, attack.winner, attack.by, attack.depth)
+    return analyst.line(passed, threat) if threat else []
 
 
 def defence_grade(analyst: Analyst, position: Position, against: tree.Wins, saves: list[int]) -> int:
