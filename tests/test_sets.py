@@ -75,7 +75,7 @@ def test_none_is_told_apart_from_not_found(ttt):
 
 
 def test_exit_codes_with_nothing_found(ttt):
-    ran = ttt("search 'O wins and X wins' --by stones --proof none.json")
+    ran = ttt("search 'line(O) and stones(O) < 3' --by stones --proof none.json")
     assert (ran.code, "No position matches" in ran.err) == (1, True)
     assert ttt("check none.json").code == 0
     ran = ttt("search 'turn = O and O wins in 11' --by stones --game 5x5k4 --effort 0.001")
