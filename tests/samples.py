@@ -1,6 +1,8 @@
 """Random positions and queries, and the enumerator's answers to compare with."""
 
+import json
 import random
+import re
 import sys
 from itertools import product
 from pathlib import Path
@@ -181,3 +183,15 @@ MISSED_WIN = {
     "thrown_away": True,
 }
 """A record as `review` writes them. Black has an open three, may not play g7, and played b12."""
+OPEN_THREE = "h8 i9 i8 h9 j8"
+"""In gomoku White must block at g8 or k8."""
+
+
+def defence_record(position, against, saves=None):
+    fields = {"format": 1, "game": position.game.name, "position": str(position), "task": "defend"}
+    return json.dumps(fields | {"against": against, "keys": saves})
+
+
+def puzzles_in(html):
+    """The data of a book's page."""
+    return json.loads(re.search(r'type="application/json">(.*)</script>', html)[1])["puzzles"]

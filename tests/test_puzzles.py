@@ -5,7 +5,7 @@ import tracemalloc
 from xml.etree import ElementTree
 
 import pytest
-from samples import TTT
+from samples import TTT, puzzles_in
 
 from ttt_logic import analyze, book, draw, filter_positions, parse_position, play, search, verify
 from ttt_logic.game.forcing import By
@@ -55,11 +55,12 @@ def test_play_through_a_pipe():
     for text in [
         "is not a cell",
         "it is taken",
-        "4 does not win in 3: X draws with 8",
+        "You play O.",
+        "Cell 4 does not win in 3 moves. X gets a draw by playing cell 8.",
         "Taken back",
         "nothing to undo",
         "Try",
-        "6 is right. X answers 3",
+        "Cell 6 is right. X answers with cell 3.",
         "Solved!",
     ]:
         assert text in ran.stdout
@@ -94,7 +95,6 @@ def test_a_misere_puzzle_ends_with_the_opponents_line():
 )
 def test_the_book_answers_every_legal_move_rightly(tmp_path, spec, query):
     list(search(query, game=spec, limit=3, output=tmp_path / "set.jsonl", check=False))
-    data = json.loads(re.search(r'type="application/json">(.*)</script>', book(tmp_path / "set.jsonl"))[1])
     by = By.from_flags("threats" in query)
 
     def check_step(puzzle, number, position, left):
@@ -109,13 +109,14 @@ def test_the_book_answers_every_legal_move_rightly(tmp_path, spec, query):
             )
             after = position.play(move)
             then = after if reply is None else after.play(reply)
-            assert bool(following) == met(after, left - 1)
-            if following and not then.is_over:
+            is_right = str(move) in step["right"]
+            assert is_right == met(after, left - 1)
+            if is_right and not then.is_over:
                 assert not met(then, left - 2)
                 check_step(puzzle, following[0], then, left - 1)
             elif verdict == "no_threat":
                 assert not after.threats(me)
-            elif not following:
+            elif not is_right:
                 assert not met(then, left - 1)
             if verdict in ("slower", "draws", "loses"):
                 winner = then.winner or next(
@@ -123,8 +124,48 @@ def test_the_book_answers_every_legal_move_rightly(tmp_path, spec, query):
                 )
                 assert verdict == {me: "slower", None: "draws"}.get(winner, "loses")
 
-    for puzzle in data["puzzles"]:
+    for puzzle in puzzles_in(book(tmp_path / "set.jsonl")):
         check_step(puzzle, 0, parse_position(f"{puzzle['board']} O", spec), puzzle["depth"])
+
+
+def test_a_move_that_ends_a_misere_game_is_called_a_loss():
+    attempt = next(play("XX./OO./... X", game="3x3+misere"))
+    assert attempt.move(2) == "Cell 2 loses: it completes your own line."
+    attempt = next(play("XX./.../... O", game="notakto"))
+    assert attempt.move(2) == "Cell 2 loses: it kills the last board."
+
+
+@pytest.mark.parametrize(
+    ("game", "text"),
+    [
+        ("5x5k4", "XO.../...OX/..X../.O.../..... O"),
+        ("7x7k4", "......./......./O.O..../......./......./.O...../....... O"),
+    ],
+)
+def test_a_task_by_threats_has_its_own_words_grade_and_themes(game, text):
+    position = parse_position(text, game)
+    attempt = next(play(position, by="threats"))
+    quiet_key = next(play(position)).hint()
+    assert "does not win by threats in" in (said := attempt.move(quiet_key)) and "A threat is" in said
+    solutions = book([position], by="threats").partition(">Solutions<")[2].partition("<footer")[0].lower()
+    assert "quiet key" in book([position]).lower() and "quiet key" not in solutions
+    assert "forcing chain" in solutions
+    (page,) = puzzles_in(book([position], by="threats"))
+    assert verify(position, f"grade by threats = {page['grade']}", check=False).holds
+
+
+def test_play_pictures_a_shape_and_names_dead_boards(ttt):
+    shown = ttt("play '...../.OO../...../...../X...X O' --game 5x5+shape=XXX/X..").out
+    assert "# # #\n  # . ." in shown and "XXX/" not in shown
+    assert "Board 1 is dead." in ttt("play XXX/.../...//X../.../..X//.X./..X/.XX --game notakto:3").out
+
+
+def test_pictures_label_layers_and_tell_notaktos_sides_apart():
+    picture = draw("XXX/.../...//X../.../..X//.X./..X/.XX O", game="notakto:3", solution=True)
+    assert re.findall(r">(Board [^<]*)<", picture) == ["Board 1 (dead)", "Board 2", "Board 3"]
+    assert re.findall(r'height="26" rx="(\d+)"', picture) == ["13", "3", "13", "3"]
+    assert "cell-numbers" not in picture and "cell-numbers" in draw("028")
+    assert "Layer 4" in draw("start", game="qubic")
 
 
 def test_the_book_puts_the_easiest_first(tmp_path):

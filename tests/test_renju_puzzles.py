@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from samples import FORBIDDEN_BLOCK, MISSED_WIN
+from samples import FORBIDDEN_BLOCK, MISSED_WIN, puzzles_in
 
 from ttt_logic import InputError, analyze, book, draw, parse_position, play
 from ttt_logic.game.forcing import By
@@ -18,10 +18,6 @@ from ttt_logic.solution.analyst import Analyst, Task
 from ttt_logic.support.clock import Clock
 
 TWO_TWOS = "c4 a1 d4 i1 e5 a9 e6 i9"
-
-
-def puzzles_in(html):
-    return json.loads(re.search(r'type="application/json">(.*)</script>', html)[1])["puzzles"]
 
 
 def test_white_wins_where_the_block_is_forbidden():
@@ -85,8 +81,8 @@ def test_idle_moves_get_the_answer_that_each_would_get_alone(text, game, by):
 def test_a_task_by_threes_is_played_to_the_end():
     attempt = next(play(TWO_TWOS, game="9x9k5", by="threes"))
     assert attempt.goal == "Black to play and win in 3 moves, by threes"
-    assert "does not win by threes in 3: it prepares no chain" in attempt.move("h2")
-    assert "does not win by threes in 3: White answers" in attempt.move("b4")
+    assert "does not win by threes in 3 moves: it prepares no chain" in attempt.move("h2")
+    assert "does not win by threes in 3 moves: White answers" in attempt.move("b4")
     assert "is right" in attempt.move("e4")
     attempt.move(attempt.hint())
     assert "Solved" in attempt.move(attempt.hint())
@@ -103,7 +99,8 @@ def test_the_book_answers_a_task_by_threes_rightly(text):
                 step["right"].get(str(move)) or step["wrong"].get(str(move)) or step["usual"]
             )
             after = position.play(move)
-            assert bool(onward) == (after.winner == "O" or meaning.wins(after, "O", left - 1, By.THREES))
+            is_right = str(move) in step["right"]
+            assert is_right == (after.winner == "O" or meaning.wins(after, "O", left - 1, By.THREES))
             if verdict == "continues":
                 check(puzzle["steps"][onward[0]], after.play(reply), left - 1)
             elif verdict == "no_chain":
@@ -154,7 +151,7 @@ def test_a_full_book_names_the_other_solutions(monkeypatch):
     first = puzzle["steps"][0]
     verdicts = [(first["right"].get(key) or first["wrong"].get(key) or first["usual"])[0] for key in "368"]
     assert sorted(verdicts) == ["aside", "aside", "continues"] and len(puzzle["steps"]) == 3
-    assert first["hint"] == puzzle["line"][0] and "any of 3, 6, 8" in html
+    assert first["hint"] == puzzle["line"][0] and "any of the 3 framed moves" in html
 
 
 def test_a_move_that_is_too_hard_is_not_called_wrong(monkeypatch):

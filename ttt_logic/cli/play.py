@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,55 +9,64 @@ import click
 import ttt_logic
 from ttt_logic.cli.options import read_puzzle, shared_options, standard_input, ttt
 from ttt_logic.cli.terminal import note, progress, show
-from ttt_logic.support.errors import InputError, suggestion
+from ttt_logic.support.errors import InputError, quoted, suggestion
 
 _WORDS = ("hint", "undo", "solution", "next", "quit")
 _HELP = "Type a cell to play it, or hint, undo, solution, next or quit; the first letter will do."
 
 
 @ttt.command(short_help="Solve a puzzle in the terminal.")
-@click.argument("position", required=False)
+@click.argument("sources", metavar="[POSITION | FILE...]", nargs=-1)
 @click.option("--where", metavar="CONDITION", help="The kind of puzzle to deal, such as 'grade >= 4'.")
 @click.option("--seed", type=int, metavar="S", help="Deal the same puzzle again.")
 @shared_options("task", "game", "first", "only prover", "timeout")
-def play(position: str | None, **options: Any) -> int:
-    """Play POSITION against the longest defence. A result file plays as a set; with neither, one is dealt.
+def play(sources: tuple[str, ...], **options: Any) -> int:
+    """Find the win or the defence in POSITION. Files play as a set; with neither, a puzzle is dealt.
 
     \b
     Examples:
       ttt play
       ttt play --game 5x5k4 --where 'O wins in 4 and dual_free'
     """
-    if position == "-":
-        raise InputError("standard input brings the moves, so give the position as text or as @FILE")
-    if position and _names_a_file(position):
-        attempts = ttt_logic.play(file=position, **options)
-    else:
-        attempts = ttt_logic.play(read_puzzle(position, options) if position else None, **options)
-    solved = played = 0
+    from ttt_logic.game.notation import player_name
+
+    attempts = _attempts(sources, options)
+    solved = helped = played = 0
     while True:
         with progress():
             attempt = next(attempts, None)
         if attempt is None:
+            if played > 1:
+                show("\nThat was the last puzzle.")
             break
         played += 1
         heading = f"Puzzle {played}: {attempt.goal}.", "bold"
         game = attempt.position.game
         marks = f" Black's stones are {game.first}." * game.is_five_in_a_row
-        show(
-            "\n" * (played > 1),
-            heading,
-            f" {attempt.origin}" * bool(attempt.origin),
-            f" {attempt.rules}{marks}",
-        )
+        side = f" You play {player_name(game, attempt.position.turn)}." * (not game.shares_stones)
+        origin = f" {attempt.origin}" * bool(attempt.origin)
+        show("\n" * (played > 1), heading, f"{origin}{side}{marks} {attempt.rules}")
         if played == 1:
             show(_HELP)
         goes_on = _play(attempt)
         solved += attempt.solved
+        helped += attempt.solved and attempt.helped
         if not goes_on:
             break
-    note(f"Solved {solved} of {played}.")
+    note(f"Solved {solved} of {played}{f' ({helped} with help)' * bool(helped)}.")
     return 0
+
+
+def _attempts(sources: tuple[str, ...], options: dict[str, Any]) -> Iterator["ttt_logic.Attempt"]:
+    if "-" in sources:
+        raise InputError("standard input brings the moves, so give the position as text or as @FILE")
+    if len(sources) > 1:
+        if stray := [source for source in sources if not _names_a_file(source)]:
+            raise InputError(f"{quoted(stray[0])} is no file: give several files, or one position in quotes")
+        return ttt_logic.play(file=list(map(Path, sources)), **options)
+    if sources and _names_a_file(sources[0]):
+        return ttt_logic.play(file=sources[0], **options)
+    return ttt_logic.play(read_puzzle(sources[0], options) if any(sources) else None, **options)
 
 
 def _names_a_file(argument: str) -> bool:
@@ -68,20 +78,17 @@ def _names_a_file(argument: str) -> bool:
 def _play(attempt: "ttt_logic.Attempt") -> bool:
     """False if the player quits."""
 
-    from ttt_logic.cli.boards import show_board
-    from ttt_logic.game.notation import cell_name, cell_names
-    from ttt_logic.solution.explaining import forbidden_block
+    from ttt_logic.puzzles.wording import typed_names
 
-    game, shown = attempt.position.game, None
+    start, shown, has_seen_the_threat = attempt.position, None, not attempt.saves
     while True:
         if shown != attempt.position:
-            show_board(shown := attempt.position, numbered=not (attempt.solved or attempt.failed))
+            shown = attempt.position
+            _show_position(attempt, start)
         if attempt.solved:
             _show_sequel(attempt)
             return True
-        click.echo(
-            "Undo, or try another move> " if attempt.failed else f"Win in {attempt.moves_left}> ", nl=False
-        )
+        click.echo("Undo, or try another move> " if attempt.failed else f"{attempt.prompt}> ", nl=False)
         line = standard_input().readline().decode(errors="replace")
         typed = line.strip().strip("\ufeff").lower()
         if not line or not sys.stdin.isatty():
@@ -90,13 +97,15 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
         if word in ("quit", "exit", "next"):
             return word == "next"
         if word == "solution":
-            start, moves = attempt.solution()
-            show_board(start, moves)
-            show(f"Solution: {cell_names(game, moves)}.{forbidden_block(start, moves)}")
+            _show_solution(attempt)
             _show_sequel(attempt)
             return True
-        if word == "hint":
-            show(f"Try {cell_name(game, attempt.hint())}.")
+        if word == "hint" and not has_seen_the_threat:
+            has_seen_the_threat = True
+            _show_threat(attempt)
+            show("Another hint gives the move.")
+        elif word == "hint":
+            show(f"Try {typed_names(start.game)[attempt.hint()]}.")
         elif word == "undo":
             show("Taken back." if attempt.undo() else "There is nothing to undo.")
         elif word in ("", "?", "help"):
@@ -106,6 +115,44 @@ def _play(attempt: "ttt_logic.Attempt") -> bool:
                 show((attempt.move(word), "red" if attempt.failed else "green"))
             except InputError as error:
                 show(f"{error}{suggestion(word, _WORDS) or '.'}")
+
+
+def _show_position(attempt: "ttt_logic.Attempt", start: "ttt_logic.Position") -> None:
+    from ttt_logic.cli.boards import show_board
+
+    position = attempt.position
+    if attempt.loss:
+        show_board(start, attempt.loss)
+        show("The numbers show the order of the moves.")
+        return
+    show_board(position, numbered=not (attempt.solved or attempt.failed))
+    for number, board in enumerate(position.game.boards if position.game.shares_stones else (), 1):
+        if not position.is_over and not board & position.playable:
+            show(f"Board {number} is dead.")
+
+
+def _show_threat(attempt: "ttt_logic.Attempt") -> None:
+    from ttt_logic.cli.boards import show_board
+
+    start, moves, legend = attempt.threat()
+    if moves:
+        show_board(start, moves)
+        show(legend)
+
+
+def _show_solution(attempt: "ttt_logic.Attempt") -> None:
+    from ttt_logic.cli.boards import show_board
+    from ttt_logic.puzzles.wording import listed, told, typed_names
+    from ttt_logic.solution.explaining import forbidden_block
+
+    start, moves = attempt.solution()
+    names = typed_names(start.game)
+    if attempt.saves:
+        _show_threat(attempt)
+        show(f"Solution: {listed(attempt.saves, names)}.")
+    else:
+        show_board(start, moves)
+        show(f"Solution: {told(start, moves, names)}.{forbidden_block(start, moves)}")
 
 
 def _show_sequel(attempt: "ttt_logic.Attempt") -> None:

@@ -56,7 +56,7 @@ def path_of(source: Positions) -> StrPath | None:
 
 def entries_of(source: Positions, game: str | Game | None, first: str | None) -> Iterator[Entry | BadRow]:
     """In memory, an item's number from 1 stands for its line. Only text is read as being of `game`."""
-    for _, entries in _parts(source, game, first, each_move=False):
+    for _, entries in parts_of(source, game, first, each_move=False):
         yield from (entry for entry in entries if not is_start(entry))
 
 
@@ -75,7 +75,7 @@ def batches_of(
     parse_game(game or "3x3", first)  # a bad spec is no fault of any file
     for item in source if isinstance(source, list) and output is not None else ():
         _protect(item if _is_file(item) else None, output)  # now, and not after a long run
-    for path, entries in _parts(source, game, first, each_move or bool(needing_moves)):
+    for path, entries in parts_of(source, game, first, each_move or bool(needing_moves)):
         _protect(path, output)
         file = None if path is None else source_name(path)
         try:
@@ -127,7 +127,7 @@ def _follows(entry: Entry | BadRow, last: Entry) -> bool:
     return is_next and (entry.game_number, entry.position.game) == (last.game_number, last.position.game)
 
 
-def _parts(
+def parts_of(
     source: Positions, game: str | Game | None, first: str | None, each_move: bool
 ) -> Iterator[tuple[StrPath | None, Iterator[Entry | BadRow]]]:
     """Each file, and each run of other items, with what is read from it."""

@@ -2,7 +2,7 @@
 
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from ttt_logic.game.grid import cells_of
@@ -12,13 +12,29 @@ from ttt_logic.game.rules import PLAYERS, Game, Player
 COLOURS = {"O": "#1d5fb4", "X": "#c8401e"}
 _PAPER, _RULE, _INK, _LIT = "#fffdf7", "#b9b2a0", "#4a463c", "#fdeeb3"
 _WOOD, _BLACK, _WHITE, _FOUL, _HALO = "#efd9a7", "#1a1916", "#fff", "#c4160c", "#2e9e5b"
-_CELL, _GAP, _TEXT = 40, 24, 15
+_DEAD, _GOOD = "#dcd8cc", "#1f7040"
+_CELL, _GAP, _TEXT, _HEADING, _SHAPE_CELL = 40, 24, 15, 20, 14
 _LAYERS_ACROSS = 4
 _FEWEST_LINES_WITH_STARS = 13
 
 
 def canvas(game: Game, o: int, x: int) -> "Canvas":
     return (_Crossings if game.is_five_in_a_row else _Squares)(game, o, x)
+
+
+def picture_width(game: Game) -> int:
+    """In units of which a cell has 40."""
+    across = min(game.grid.layers, _LAYERS_ACROSS)
+    return 2 * _margin(game) + across * (game.grid.width * _CELL + _GAP) - _GAP
+
+
+def layer_name(game: Game, layer: int) -> str:
+    """A single board needs none."""
+    return f"{'Layer' if game.grid.cube else 'Board'} {layer + 1}" * (game.grid.layers > 1)
+
+
+def _margin(game: Game) -> int:
+    return 28 if shows_coordinates(game) else 12
 
 
 def star_points(game: Game) -> list[int]:
@@ -40,31 +56,39 @@ class Canvas(ABC):
     def __init__(self, game: Game, o: int, x: int) -> None:
         self._game, self._grid, self._marks = game, game.grid, {"O": o, "X": x}
         self._free, self._labelled = game.full_mask & ~(o | x), shows_coordinates(game)
-        self._margin = 28 if self._labelled else 12
-        across, down = min(self._grid.layers, _LAYERS_ACROSS), -(-self._grid.layers // _LAYERS_ACROSS)
-        self._width = 2 * self._margin + across * (self._grid.width * _CELL + _GAP) - _GAP
-        self._height = 12 + self._margin + down * (self._grid.height * _CELL + _GAP) - _GAP
+        self._margin, self._width = _margin(game), picture_width(game)
+        self._heading = _HEADING * (self._grid.layers > 1)
+        self._pitch = self._heading + self._grid.height * _CELL + _GAP
+        self._height = 12 + self._margin + -(-self._grid.layers // _LAYERS_ACROSS) * self._pitch - _GAP
+        lines = [line for line in game.line_masks if line & x == line] if game.shares_stones else []
+        self._dead = {self._grid.point_of(line.bit_length() - 1)[0] for line in lines}
 
     def draw(
         self,
         moves: Sequence[tuple[int, Player]],
         lit: set[int],
+        framed: Sequence[int],
         fouls: Mapping[int, str],
         title: str,
         caption: str | None,
     ) -> str:
-        """`moves` are numbered, the cells in `lit` stand out, and `fouls` are crossed and named."""
+        """`moves` are numbered, `lit` and `framed` cells stand out, and `fouls` are crossed and named."""
         covered = {cell for cell, _ in moves}
         shapes = [
-            self._board(sorted(lit)),
-            self._labels(covered),
+            self._board([] if framed and self._game.is_five_in_a_row else sorted(lit)),  # both are green
+            self._labels() if self._labelled or not (moves or framed) else "",
+            *map(self._layer_heading, range(self._grid.layers) if self._heading else ()),
             *map(self._stones, PLAYERS),
             *(self._numbered(cell, mark, number) for number, (cell, mark) in enumerate(moves, 1)),
             *(self._foul(cell, cell in covered) for cell in fouls),
+            *map(self._frame, framed),
         ]
         size = max(11, min(2 * _TEXT, self._width // 24))
         legend = ", ".join(f"{cell_name(self._game, cell)} ({kind})" for cell, kind in fouls.items())
         height = float(self._height)
+        if shape := self._game.shape:
+            shapes.append(self._goal_shape(shape.split("/")))
+            height += (shape.count("/") + 1) * _SHAPE_CELL + 6
         for words, points, colour in (
             (f"× Forbidden to Black: {legend}" * bool(legend), max(11, size * 3 // 4), _FOUL),
             (caption or "", size, _INK),
@@ -97,15 +121,15 @@ class Canvas(ABC):
         grid = self._grid
         layer, row, column = grid.point_of(cell)
         down, across = divmod(layer, _LAYERS_ACROSS)
-        left, top = across * (grid.width * _CELL + _GAP), down * (grid.height * _CELL + _GAP)
+        left, top = across * (grid.width * _CELL + _GAP), down * self._pitch + self._heading
         return self._margin + left + column * _CELL, 12 + top + row * _CELL
 
     def _centre(self, cell: int) -> tuple[int, int]:
         x, y = self._corner(cell)
         return x + _CELL // 2, y + _CELL // 2
 
-    def _labels(self, covered: Collection[int]) -> str:
-        """Coordinates round the edge, or else each free cell's number in its corner."""
+    def _labels(self) -> str:
+        """Coordinates round the edge, or else each free cell's number, which would clash with a move's."""
         game, grid = self._game, self._grid
         if self._labelled:
             size, colour = self._label_size, _INK
@@ -113,13 +137,37 @@ class Canvas(ABC):
             labels += [(cell, 0, 32, coordinate(game, cell)[0]) for cell in grid.row_of(game.cells - 1)]
         else:
             size, colour = 8, "#8a8473"
-            labels = [(cell, -11, -12, str(cell)) for cell in cells_of(self._free) if cell not in covered]
+            labels = [(cell, -11, -12, str(cell)) for cell in cells_of(self._free)]
         texts = (
             f'<text x="{x + right}" y="{y + down + round(0.35 * size)}">{text}</text>'
             for cell, right, down, text in labels
             for x, y in [self._centre(cell)]
         )
-        return f'<g font-size="{size}" fill="{colour}">{"".join(texts)}</g>'
+        kind = "" if self._labelled else 'class="cell-numbers" '
+        return f'<g {kind}font-size="{size}" fill="{colour}">{"".join(texts)}</g>'
+
+    def _layer_heading(self, layer: int) -> str:
+        x, y = self._corner(self._grid.cell_at((layer, 0, 0)))
+        name = layer_name(self._game, layer) + " (dead)" * (layer in self._dead)
+        return self._text(x + self._grid.width * _CELL / 2, y - _HEADING * 0.6, name, 14, _INK)
+
+    def _goal_shape(self, rows: list[str]) -> str:
+        """Under the board, since no words say it as well."""
+        left = (self._width - max(map(len, rows)) * _SHAPE_CELL) // 2 + 20
+        size = f'width="{_SHAPE_CELL}" height="{_SHAPE_CELL}"'
+        squares = "".join(
+            f'<rect x="{left + column * _SHAPE_CELL}" y="{self._height + row * _SHAPE_CELL}" {size}/>'
+            for row, marks in enumerate(rows)
+            for column, mark in enumerate(marks)
+            if mark == "X"
+        )
+        label = self._text(left - 22, self._height + len(rows) * _SHAPE_CELL / 2, "Goal:", 12, _INK)
+        return f'{label}<g class="shape" fill="{_INK}" stroke="{_PAPER}">{squares}</g>'
+
+    def _frame(self, cell: int) -> str:
+        x, y = self._corner(cell)
+        style = f'rx="4" fill="none" stroke="{_GOOD}" stroke-width="4"'
+        return f'<rect class="frame" x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" {style}/>'
 
     def _foul(self, cell: int, is_covered: bool) -> str:
         """Where a numbered stone stands, the cross moves to its shoulder."""
@@ -143,9 +191,12 @@ class _Squares(Canvas):
             strokes += (
                 f"M{x + column * _CELL} {y}v{grid.height * _CELL}" for column in range(grid.width + 1)
             )
+        fills = dict.fromkeys(lit, _LIT)
+        fills |= {cell: _DEAD for layer in self._dead for cell in cells_of(self._game.layer_masks[layer])}
         squares = "".join(
-            f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{_LIT}"/>'
-            for x, y in map(self._corner, lit)
+            f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{fill}"/>'
+            for cell, fill in fills.items()
+            for x, y in [self._corner(cell)]
         )
         style = f'stroke="{_RULE}" stroke-width="1.2" stroke-linecap="square"'
         return f'{squares}<path d="{"".join(strokes)}" {style}/>'
@@ -153,7 +204,8 @@ class _Squares(Canvas):
     def _stones(self, mark: Player) -> str:
         outline = "m9 20a11 11 0 1 0 22 0a11 11 0 1 0-22 0" if mark == "O" else "m10 10l20 20m0-20l-20 20"
         path = "".join(f"M{x} {y}{outline}" for x, y in map(self._corner, cells_of(self._marks[mark])))
-        style = f'fill="none" stroke="{COLOURS[mark]}" stroke-width="4.5" stroke-linecap="round"'
+        colour = _INK if self._game.shares_stones else COLOURS[mark]  # such stones are nobody's
+        style = f'fill="none" stroke="{colour}" stroke-width="4.5" stroke-linecap="round"'
         return f'<path d="{path}" {style}/>' if path else ""
 
     def _numbered(self, cell: int, mark: Player, number: int) -> str:

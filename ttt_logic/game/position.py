@@ -39,16 +39,18 @@ class Position:
     def _repr_svg_(self) -> str:
         return self.svg(caption=f"{player_name(self.game, self.turn)} to move")
 
-    def svg(self, line: Sequence[int] = (), caption: str | None = None) -> str:
-        """The board, with the moves of `line` numbered on it, and the fouls marked."""
+    def svg(self, line: Sequence[int] = (), caption: str | None = None, *, framed: Sequence[int] = ()) -> str:
+        """The board, with the moves of `line` numbered, a frame round some cells, and the fouls marked."""
         end, moves = self, []
         for cell in line:
-            moves.append((cell, self.game.mark_of(end.turn)))
+            moves.append((cell, end.turn))
             end = end.play(cell)
         lit = {cell for mark in PLAYERS for cells in end.lines(mark) for cell in cells_of(cells)}
         fouls = {cell: foul for cell, foul in self.fouls().items() if end.foul(cell) == foul}
         fouls |= self.forbidden_blocks(line)
-        return canvas(self.game, self.o, self.x).draw(moves, lit, fouls, f"{self} in {self.game}", caption)
+        return canvas(self.game, self.o, self.x).draw(
+            moves, lit, framed, fouls, f"{self} in {self.game}", caption
+        )
 
     def forbidden_blocks(self, line: Sequence[int]) -> dict[int, Foul]:
         """If `line` ends in White's five, the threats that Black was forbidden to block just before."""

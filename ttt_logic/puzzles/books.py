@@ -1,51 +1,33 @@
 """`book`: one offline page of puzzles. Every answer is worked out here, so the page needs no engine."""
 
 import hashlib
-from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
-from ttt_logic.engines.prover import BoundedProver, ProverEngine
-from ttt_logic.finding.sources import Positions, path_of
-from ttt_logic.game.forcing import By
-from ttt_logic.game.notation import cell_names, player_name, shows_coordinates
-from ttt_logic.game.picture import star_points
+from ttt_logic.finding.sources import Positions
+from ttt_logic.game.notation import cell_names, shows_coordinates
+from ttt_logic.game.picture import layer_name, picture_width, star_points
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game, other
-from ttt_logic.logic.solutions import GRADE_STEPS, HIGHEST_GRADE
+from ttt_logic.game.rules import Game
 from ttt_logic.puzzles.origin import plain_text
-from ttt_logic.puzzles.puzzle import BY_THREES, Puzzle, Setter, kind_named, rules_of
-from ttt_logic.puzzles.referee import SENTENCES
-from ttt_logic.puzzles.steps import Step, keys_in, main_line, steps_of
-from ttt_logic.query import tree
-from ttt_logic.solution.analyst import Analyst, Task
+from ttt_logic.puzzles.pages import Page, page_of
+from ttt_logic.puzzles.puzzle import Setter, kind_named
+from ttt_logic.puzzles.sets import puzzles_of, rows_of
+from ttt_logic.puzzles.wording import (
+    SENTENCES,
+    foe_name,
+    needs_cell_numbers,
+    place_names,
+    rules_of,
+    terms_of,
+)
 from ttt_logic.solution.explaining import forbidden_block
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.errors import OutOfTime
-from ttt_logic.support.files import StrPath, require_writable, write_text
-from ttt_logic.support.policy import SETTLED_CELLS, WINNING_MOVES_CELLS
+from ttt_logic.support.files import StrPath, write_text
 from ttt_logic.support.progress import STATUS
 
-_WORK_FOR_A_GRADE = 100_000_000
-
-
-@dataclass(frozen=True)
-class Page:
-    """`grade` and `winning_moves` are `None` where the board is too large to work them out."""
-
-    puzzle: Puzzle
-    line: list[int]
-    keys: list[int]
-    grade: int | None
-    winning_moves: int | None
-    themes: list[str]
-    steps: list[Step]
-
-    @property
-    def difficulty(self) -> tuple[int, int, float]:
-        legal = len(self.puzzle.position.moves())
-        return self.grade or 5, self.puzzle.task.depth, -(self.winning_moves or len(self.keys)) / legal
+_SHARES = {"quarter": 160, "third": 260, "half": 450}
+"""The widest picture that has cells of about 8 mm in that share of a sheet's width."""
 
 
 @typed
@@ -59,9 +41,9 @@ def book(
     timeout: float | None = None,
     by: str | None = None,
 ) -> str:
-    """The HTML of a book of puzzles, easiest first, which is also written to `output`.
+    """The HTML of a book of wins and defences, easiest first, which is also written to `output`.
 
-    `path` is a file, or an iterable of positions, results or position texts.
+    `path` is a file, or an iterable of files, positions, results or position texts. Repeats are left out.
     `by` asks for wins by "threats" or by "threes".
 
     >>> "O to play and win in 2 moves" in book(["O.X/.X./..O O"])
@@ -69,13 +51,11 @@ def book(
     """
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    if output is not None:
-        require_writable(output, path_of(path))
     setter = Setter(Clock(timeout), kind_named(by))
-    puzzles, pages = dict.fromkeys(setter.puzzles(path, game, first)), list[Page]()
+    puzzles, pages = list(puzzles_of(setter, rows_of(path, game, first, output))), list[Page]()
     for puzzle in puzzles:
         STATUS.info("Puzzle %d of %d", len(pages) + 1, len(puzzles))
-        pages.append(_page(setter.prover(puzzle.position.game), puzzle))
+        pages.append(page_of(setter.prover(puzzle.position.game), puzzle))
     pages.sort(key=lambda page: page.difficulty)
     templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -83,66 +63,59 @@ def book(
         title=plain_text(title),
         pages=pages,
         rules=list(dict.fromkeys(rules_of(page.puzzle.position.game) for page in pages)),
-        by_threes=BY_THREES * any(puzzle.task.by is By.THREES for puzzle in puzzles),
-        data={"sentences": SENTENCES, "puzzles": [_playable(page) for page in pages]},
+        terms=terms_of(*(puzzle.task.by for puzzle in puzzles)),
+        data={"id": _id(title, pages), "sentences": SENTENCES, "puzzles": list(map(_playable, pages))},
         svg=Position.svg,
-        cell_names=cell_names,
+        layout=_layout,
         rules_of=rules_of,
+        cell_names=cell_names,
         forbidden_block=forbidden_block,
+        shows_coordinates=shows_coordinates,
     )
     if output is not None:
         write_text(output, html)
     return html
 
 
-def _page(prover: ProverEngine, puzzle: Puzzle) -> Page:
-    analyst, position, task = Analyst(prover), puzzle.position, puzzle.task
-    steps = steps_of(prover, puzzle)
-    line, keys = main_line(steps), keys_in(steps[0], position)
-    is_small = position.game.cells <= SETTLED_CELLS
-    if task.by is not By.ANY and not is_small:
-        return Page(puzzle, line, keys, _grade_of_forcing_win(analyst, puzzle, keys), None, [], steps)
-    bounded = Analyst(BoundedProver(prover, _WORK_FOR_A_GRADE))
-    grade, winning_moves, themes = None, None, []
-    with suppress(OutOfTime):
-        grade = bounded.number(position, tree.Grade(), range(6))
-        names = tree.THEMES if position.game.completing_wins else ()
-        themes = [
-            name.replace("_", " ") for name in names if bounded.engine.holds(tree.Theme(name), position)
-        ]
-        if position.game.cells <= WINNING_MOVES_CELLS:
-            winning_moves = len(bounded.solutions(position, Task(task.winner, position.game.cells)))
-    return Page(puzzle, line, keys, grade, winning_moves, themes, steps)
+def _id(title: str, pages: list[Page]) -> str:
+    """Progress is kept under this, so that it belongs to one book and survives making that book again."""
+    tasks = (f"{page.start.game.name} {page.puzzle.position} {page.puzzle.goal}" for page in pages)
+    return hashlib.sha256(ascii([title, *tasks]).encode()).hexdigest()[:12]
 
 
-def _grade_of_forcing_win(analyst: Analyst, puzzle: Puzzle, keys: list[int]) -> int:
-    """The points of `grade`, for the task itself, since the fastest win of all may be out of reach."""
-    position, task = puzzle.position, puzzle.task
-    is_unforced = not analyst.met(position, Task(task.winner, task.depth, By.THREATS))
-    is_hidden = task.depth >= 4 and not any(position.after(key).threats(task.winner) for key in keys)
-    return min(HIGHEST_GRADE, sum(task.depth >= step for step in GRADE_STEPS) + is_unforced + is_hidden)
+def _layout(game: Game) -> str:
+    """The classes of a printed diagram. One large board reads well with smaller cells than layers do."""
+    shares = (share for share, widest in _SHARES.items() if picture_width(game) <= widest)
+    return next(shares, "half" if game.grid.layers == 1 else "whole") + " numbered" * needs_cell_numbers(game)
 
 
 def _playable(page: Page) -> dict[str, Any]:
-    position, task = page.puzzle.position, page.puzzle.task
-    game, grid = position.game, position.game.grid
+    puzzle, position = page.puzzle, page.puzzle.position
+    game, grid, names = position.game, position.game.grid, place_names(position.game)
     return {
-        "id": hashlib.sha256(f"{game.name} {position} {task}".encode()).hexdigest()[:12],
-        "goal": page.puzzle.goal,
-        "rules": page.puzzle.rules,
-        "origin": vars(page.puzzle.origin),
+        "goal": puzzle.goal,
+        "rules": rules_of(game),
+        "terms": terms_of(puzzle.task.by),
+        "shape": game.shape,
+        "origin": vars(puzzle.origin),
         "size": [grid.width, grid.height, grid.layers],
+        "layers": [layer_name(game, layer) for layer in range(grid.layers)],
         "board": "".join(position[cell] or "." for cell in range(game.cells)),
-        "names": cell_names(game, range(game.cells)),
+        "names": ",".join(names),
         "coordinates": shows_coordinates(game),
-        "marks": [game.mark_of(task.winner), game.mark_of(other(task.winner))],
+        "numbered": needs_cell_numbers(game),
+        "sides": [position.turn, position.passed().turn],
+        "shared": game.shares_stones,
         "black": game.first if game.is_five_in_a_row else None,
         "stars": star_points(game),
-        "foe": player_name(game, other(task.winner)),
-        "by": task.by.suffix,
-        "depth": task.depth,
+        "foe": foe_name(position),
+        "by": puzzle.task.by.suffix,
+        "depth": puzzle.task.depth,
+        "defence": puzzle.defence and {"limit": puzzle.defence.limit, "saves": page.keys},
         "grade": page.grade,
         "line": page.line,
-        "remark": forbidden_block(position, page.line),
+        "opener": page.start.turn,
+        "answer": page.answer,
+        "legend": page.legend,
         "steps": page.steps,
     }

@@ -4,8 +4,10 @@ from ttt_logic.finding.results import Result
 from ttt_logic.game.notation import player_name
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
+from ttt_logic.puzzles.defences import DefenceReferee
 from ttt_logic.puzzles.origin import origin_of
 from ttt_logic.puzzles.puzzle import Setter, kind_named, position_and_record
+from ttt_logic.puzzles.wording import place_names
 from ttt_logic.solution.deep_wins import DeepAnalyst
 from ttt_logic.support.arguments import typed
 from ttt_logic.support.clock import Clock
@@ -28,24 +30,33 @@ def draw(
     """The position as SVG text, which is also written to `output`. `solution` numbers the main line.
 
     That is of the win that a result states, or with `by` of the win by "threats" or by "threes".
+    In a defence it numbers the threat, and frames the saving moves.
 
     >>> draw("028", solution=True).count("O wins in 2")
     1
     """
-    (board, record), line = position_and_record(position, game, first), []
+    board, record = position_and_record(position, game, first)
     origin, setter = origin_of(board, record), Setter(Clock(timeout), kind_named(by))
     words = "The game is over" if board.is_over else f"{player_name(board.game, board.turn)} to move"
+    start, line, saves = board, list[int](), tuple[int, ...]()
     if output is not None:
         require_writable(output)
     if solution:
-        task = setter.task(board, record)
-        line = DeepAnalyst(setter.prover(board.game)).line(board, task)
-        words = f"{player_name(board.game, task.winner)} wins{task.by.suffix} {task.limit}"
+        puzzle, prover = setter.as_given(board, record), setter.prover(board.game)
+        if defence := puzzle.defence:
+            danger = DefenceReferee(prover, board, defence).danger()
+            start, line, saves = danger.start, danger.line, defence.saves
+            words = f"{puzzle.goal}. {defence.answer(place_names(board.game))} {danger.legend}".rstrip(". ")
+        else:
+            task, line = puzzle.task, DeepAnalyst(prover).line(board, puzzle.task)
+            words = f"{player_name(board.game, task.winner)} wins{task.by.suffix} {task.limit}"
     elif by is not None:
         raise InputError("--by says which solution to draw, so it needs --solution")
+    elif record.get("task") == "defend" and record.get("keys"):
+        words = setter.as_given(board, record).goal
     if told := " ".join(filter(None, [origin.heading, origin.sequel * solution])):
         words += f". {told}"
-    picture = board.svg(line, words if caption is None else caption)
+    picture = start.svg(line, words if caption is None else caption, framed=saves)
     if output is not None:
         write_text(output, picture)
     return picture

@@ -2,19 +2,32 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import reduce
 
 from ttt_logic.commands.search import search
 from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.finding.results import Result
 from ttt_logic.finding.sources import Positions
+from ttt_logic.finding.tasks import counted_saves
 from ttt_logic.game.forcing import By
-from ttt_logic.game.notation import cell_name, parse_cell, player_name
+from ttt_logic.game.notation import parse_cell
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import Game, other
+from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
+from ttt_logic.puzzles.defences import DefenceReferee
 from ttt_logic.puzzles.puzzle import Puzzle, Setter, kind_named, position_and_record
-from ttt_logic.puzzles.referee import SENTENCES, Referee
+from ttt_logic.puzzles.referee import Answer, Referee
+from ttt_logic.puzzles.sets import puzzles_of, rows_of
+from ttt_logic.puzzles.wording import (
+    SENTENCES,
+    capitalised,
+    counted_moves,
+    foe_name,
+    rules_of,
+    terms_of,
+    typed_names,
+)
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 from ttt_logic.solution.analyst import Task
@@ -24,6 +37,7 @@ from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import InputError
 
 _WORK_FOR_A_MOVE = 500_000_000
+_DEFENCES_TRIED = 50
 _DEALT = ("mover wins{by} in 3 and keys{by} = 1", *(f"mover wins{{by}} in {depth}" for depth in (3, 2, 1)))
 """The first of these that the game has."""
 
@@ -31,59 +45,109 @@ _DEALT = ("mover wins{by} in 3 and keys{by} = 1", *(f"mover wins{{by}} in {depth
 class Attempt:
     """One puzzle in play. After a wrong move, `position` shows its refutation until the next move or undo.
 
+    `saves` are the saving moves of a defence, and empty for a win. In a defence, `loss` is the wrong move
+    just made, with the moves that follow to the end. `helped` is set by a hint or the solution.
+
     For a puzzle from a game, `origin` names the players and the move number. `sequel` tells what was played
     there, and is meant for after the solution.
     """
 
     def __init__(self, puzzle: Puzzle, prover: ProverEngine) -> None:
-        self.goal, self.rules = puzzle.goal, puzzle.rules
+        game = puzzle.position.game
+        self.goal, self.rules = puzzle.goal, f"{rules_of(game)} {terms_of(puzzle.task.by)}".strip()
+        if game.shape:
+            self.rules += "".join(f"\n  {' '.join(row)}" for row in game.shape.replace("X", "#").split("/"))
         self.origin, self.sequel = puzzle.origin.heading, puzzle.origin.sequel
-        self.position, self.solved, self.failed = puzzle.position, False, False
+        self.position, self.solved, self.failed, self.helped = puzzle.position, False, False, False
+        self.saves = puzzle.defence.saves if puzzle.defence else ()
+        self.loss: list[int] = []
         self._puzzle, self._analyst = puzzle, DeepAnalyst(prover)
         self._referee = Referee(prover, _WORK_FOR_A_MOVE if puzzle.has_hard_moves else None)
+        self._defence = puzzle.defence and DefenceReferee(prover, puzzle.position, puzzle.defence)
         self._history = [puzzle.position]
 
     @property
     def moves_left(self) -> int:
-        return self._task().depth
+        return int(not self.solved) if self._defence else self._task().depth
+
+    @property
+    def prompt(self) -> str:
+        """What is left to do, in a few words."""
+        if self._defence:
+            return f"Stop {foe_name(self._puzzle.position)}"
+        return f"Win{self._puzzle.task.by.suffix} in {counted_moves(self.moves_left)}"
 
     @typed
     def move(self, cell: int | str) -> str:
         """Play a move, and get the answer in words."""
-        position, task = self._history[-1], self._task()
-        game = position.game
-        cell = parse_cell(cell, game) if isinstance(cell, str) else cell
-        answer = self._referee.answer_in_budget(position, task, cell)
-        self.position = (
-            position.after(cell) if answer.reply is None else position.after(cell).after(answer.reply)
-        )
-        self.failed, self.solved = not answer.accepted, answer.accepted and self.position.is_over
+        position = self._history[-1]
+        cell = parse_cell(cell, position.game) if isinstance(cell, str) else cell
+        if not self._defence:
+            answer = self._referee.answer_in_budget(position, self._task(), cell)
+        elif self.solved:
+            raise InputError("the puzzle is solved: a defence takes one move")
+        else:
+            answer = self._defence.answer(cell)
+        words = self._words(cell, answer)
+        self.position = reduce(Position.after, [cell, *answer.line], position)
+        self.failed = not answer.accepted
+        self.solved = answer.accepted and (self.position.is_over or bool(self._defence))
+        self.loss = [cell, *answer.line] if self.failed and self._defence else []
         self._history += [self.position] * answer.accepted
-        names = {"move": cell_name(game, cell), "reply": cell_name(game, answer.reply or 0)}
-        names |= {"block": answer.block, "by": task.by.suffix, "foe": player_name(game, other(task.winner))}
         is_as_played = position == self._puzzle.position and cell == self._puzzle.origin.played
-        return SENTENCES[answer.verdict].format(**names, left=task.depth) + f" {self.sequel}" * is_as_played
+        return words + f" {self.sequel}" * is_as_played
 
     def undo(self) -> bool:
         """Take back the last move and its answer. False if there is none."""
         if not self.failed and len(self._history) == 1:
             return False
         self._history = self._history if self.failed else self._history[:-1]
-        self.position, self.solved, self.failed = self._history[-1], False, False
+        self.position, self.solved, self.failed, self.loss = self._history[-1], False, False, []
         return True
 
     def hint(self) -> int:
         """A move that meets the task. A wrong move is first taken back."""
         if self.failed or self.solved:
             self.undo()
-        return self._analyst.solution(self.position, self._task())
+        self.helped = True
+        return self.saves[0] if self.saves else self._analyst.solution(self.position, self._task())
+
+    def threat(self) -> tuple[Position, list[int], str]:
+        """What a defence must stop: a position, the moves from it, and a sentence to go with their numbers.
+
+        The position is the puzzle's after a pass. Where only having to move loses, it is the puzzle's own,
+        and the moves start with a wrong one. A win has no moves here.
+        """
+        if not self._defence:
+            return self._puzzle.position, [], ""
+        self.helped, danger = True, self._defence.danger()
+        return danger.start, danger.line, danger.legend
 
     def solution(self) -> tuple[Position, list[int]]:
-        """The puzzle's start, and its main line."""
-        return self._puzzle.position, self._analyst.line(self._puzzle.position, self._puzzle.task)
+        """The puzzle's start, and its main line. That of a defence is one saving move."""
+        start, self.helped = self._puzzle.position, self.helped or not self.solved
+        return start, list(self.saves[:1]) or self._analyst.line(start, self._puzzle.task)
 
     def _task(self) -> Task:
         return self._puzzle.task.less(len(self._history) - 1)
+
+    def _words(self, cell: int, answer: Answer) -> str:
+        puzzle, names = self._puzzle, typed_names(self.position.game)
+        facts = {"foe": foe_name(puzzle.position), "by": puzzle.task.by.suffix, "block": answer.block}
+        facts |= {
+            "left": counted_moves(self.moves_left),
+            "limit": puzzle.defence.limit if puzzle.defence else "",
+        }
+        turns = [(answer.verdict, cell, answer.reply)]
+        for at in range(0, len(answer.rest), 2):
+            move, *onward = answer.rest[at:]
+            verdict = "goes_on" if onward[1:] else "beaten" if onward else "cornered"
+            turns.append((verdict, move, next(iter(onward), None)))
+        sentences = (
+            SENTENCES[verdict].format(**facts, move=names[move], reply=names[reply or 0])
+            for verdict, move, reply in turns
+        )
+        return "\n".join(map(capitalised, sentences)) + answer.block * bool(answer.rest)
 
 
 @typed
@@ -100,12 +164,14 @@ def play(
 ) -> Iterator[Attempt]:
     """An attempt at the position, at each puzzle of a file, or at a fresh puzzle of the kind `where`.
 
-    `file` may also be an iterable of positions or results. `by` asks for wins by "threats" or by "threes".
-    `timeout` is for setting each puzzle, not for playing it.
+    `file` may also be an iterable of files, positions or results, and repeats are left out.
+    `by` asks for wins by "threats" or by "threes". `timeout` is for setting each puzzle, not for playing it.
 
     >>> attempt = next(play("O.X/.X./..O O"))
-    >>> attempt.move(1), attempt.move(6)
-    ('1 does not win in 2: it loses to 6.', '6 is right. X answers 3.')
+    >>> attempt.move(1)
+    'Cell 1 does not win in 2 moves. It loses, because X can win by playing cell 6.'
+    >>> attempt.move(6)
+    'Cell 6 is right. X answers with cell 3.'
     """
     if sum(source is not None for source in (position, file, where)) > 1:
         raise InputError("give a position, a file or --where, but only one of them")
@@ -114,7 +180,7 @@ def play(
 
     def puzzles() -> Iterator[Puzzle]:
         if file is not None:
-            yield from setter.puzzles(file, game, first)
+            yield from puzzles_of(setter, rows_of(file, game, first))
         elif position is not None:
             yield setter.puzzle(*position_and_record(position, game, first))
         else:
@@ -140,10 +206,13 @@ def _deal(
     setter: Setter, game: Game, where: str | None, by: By, seed: int | None, timeout: float | None
 ) -> Puzzle:
     kinds = [kind.format(by=by.suffix) for kind in _DEALT]
-    if where is not None:
-        kind, wins = show(parse_condition(where, game), game), f"wins{by.suffix}"
-        kinds = [f"({kind}) and mover {wins}", f"({kind}) and opponent {wins} and not opponent wins in 0"]
     seed = random.getrandbits(32) if seed is None else seed
+    if where is not None:
+        condition = parse_condition(where, game)
+        kind, wins = show(condition, game), f"wins{by.suffix}"
+        if counted_saves(condition, game.cells)[0]:
+            return _deal_a_defence(setter, game, kind, seed, timeout)
+        kinds = [f"({kind}) and mover {wins}", f"({kind}) and opponent {wins} and not opponent wins in 0"]
     for kind in kinds:
         with closing(search(kind, game=game, limit=1, seed=seed, timeout=timeout, check=False)) as found:
             for result in found:
@@ -153,3 +222,12 @@ def _deal(
         if where
         else f"{game} has no short puzzles"
     )
+
+
+def _deal_a_defence(setter: Setter, game: Game, kind: str, seed: int, timeout: float | None) -> Puzzle:
+    matches = search(kind, game=game, limit=_DEFENCES_TRIED, seed=seed, timeout=timeout, check=False)
+    with closing(matches):
+        for result in matches:
+            with suppress(InputError):  # no move saves, or every move does
+                return setter.puzzle(result.position, result.record())
+    raise InputError(f"no position of {game} with both a saving and a losing move was found for --where")

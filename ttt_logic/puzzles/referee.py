@@ -1,55 +1,56 @@
 """The answer to a player's move: the longest defence if it meets the task, and a refutation if not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
 
 from ttt_logic.engines.prover import BoundedProver, ProverEngine
 from ttt_logic.game.forcing import By
-from ttt_logic.game.grid import mask_of
+from ttt_logic.game.grid import cells_of, mask_of
 from ttt_logic.game.notation import cell_name
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import other
+from ttt_logic.game.rules import PLAYERS, Player, other
 from ttt_logic.solution.analyst import Analyst, Task, likely_moves, near_goals
 from ttt_logic.solution.deep_wins import DeepAnalyst
 from ttt_logic.support.errors import OutOfTime
 from ttt_logic.support.policy import SETTLED_CELLS
 
-_FAILS = "{move} does not win{by} in {left}"
-SENTENCES = {
-    "wins": "{move} completes the line. Solved!",
-    "forces": "After {move}, {foe} has only losing moves, such as {reply}. Solved!",
-    "continues": "{move} is right. {foe} answers {reply}.",
-    "unblockable": "{move} is right. {foe} is forbidden to block at {block}, and plays {reply}.",
-    "no_threat": _FAILS + ": it makes no threat, so {foe} is free to play {reply}.",
-    "no_chain": _FAILS
-    + ": it prepares no chain of threats that wins in time, so {foe} is free to play {reply}.",
-    "fails": _FAILS + ": {foe} answers {reply}.",
-    "slower": _FAILS + ": it is slower, since {foe} holds out with {reply}.",
-    "draws": _FAILS + ": {foe} draws with {reply}.",
-    "loses": _FAILS + ": it loses to {reply}.",
-    "ends": _FAILS + ": it ends the game without a win.",
-    "aside": "{move} wins too, but this page has no room to follow it.",
-    "unsettled": "Whether {move} wins{by} in {left} was not worked out. Another move does.",
-}
-"""For each verdict. "Slower", "draws" and "loses" are given only where they were proved.
-
-Only a book leaves a move aside, and only by threes on a large board is one unsettled.
-"""
-
 
 @dataclass(frozen=True)
 class Answer:
-    """`block` names the cells where renju forbids the defender to block."""
+    """`verdict` is a key of `SENTENCES`, and `block` tells where renju forbids the defender to block.
+
+    In a defence, `rest` plays the loss out after the reply. `lit` is the line that a wrong move ends in.
+    """
 
     verdict: str
     reply: int | None = None
     block: str = ""
+    lit: tuple[int, ...] = ()
+    rest: tuple[int, ...] = ()
 
     @property
     def accepted(self) -> bool:
-        return self.verdict in ("wins", "forces", "continues", "unblockable")
+        return self.verdict in ("wins", "forces", "continues", "unblockable", "saves")
+
+    @property
+    def line(self) -> tuple[int, ...]:
+        return () if self.reply is None else (self.reply, *self.rest)
+
+
+def ending(after: Position, mover: Player) -> Answer:
+    """To a move that ends the game."""
+    if after.winner in (mover, None):
+        return Answer("wins" if after.winner else "ends")
+    return Answer("last_board" if after.game.shares_stones else "own_line", lit=line_cells(after))
+
+
+def line_cells(position: Position, moves: Sequence[int] = ()) -> tuple[int, ...]:
+    """The cells of the complete lines, after these moves."""
+    end = reduce(Position.after, moves, position)
+    return tuple(sorted({cell for mark in PLAYERS for line in end.lines(mark) for cell in cells_of(line)}))
 
 
 class Referee:
@@ -63,10 +64,10 @@ class Referee:
     def answer(self, position: Position, task: Task, cell: int) -> Answer:
         after, rest = position.play(cell), task.less()
         if after.is_over:
-            return Answer("wins" if after.winner == task.winner else "ends")
+            return ending(after, task.winner)
         has_threats = position.game.completing_wins
         if has_threats and (wins := after.threats(after.turn)):
-            return Answer("loses", wins[0])
+            return Answer("loses", wins[0], lit=line_cells(after, wins[:1]))
         blocks = after.threats(task.winner) if has_threats else []
         replies = filter(after.is_legal, chain(blocks, self._likely(position)))
         if task.by is not By.ANY and not blocks:
@@ -77,7 +78,8 @@ class Referee:
         if self.analyst.met(after, rest):
             return self._defence(after, rest, blocks)
         if task.by is By.THREATS or (task.by is By.THREES and not rest.depth):
-            return Answer("fails", next(replies))
+            reply = next(replies)
+            return Answer("blocked" if task.by is By.THREATS and reply in blocks else "fails", reply)
         if task.by is By.ANY and position.game.cells <= SETTLED_CELLS:
             with suppress(OutOfTime):
                 return self._outcome(after, task)

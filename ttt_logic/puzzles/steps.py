@@ -6,9 +6,8 @@ from typing import Any
 from ttt_logic.engines.prover import ProverEngine
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.position import Position
-from ttt_logic.game.rules import PLAYERS
 from ttt_logic.puzzles.puzzle import Puzzle
-from ttt_logic.puzzles.referee import Answer, Referee
+from ttt_logic.puzzles.referee import Answer, Referee, line_cells
 from ttt_logic.solution.analyst import Task
 from ttt_logic.support.limits import MAX_BOOK_POSITIONS, MAX_LARGE_BOOK_POSITIONS
 from ttt_logic.support.policy import SETTLED_CELLS
@@ -21,10 +20,22 @@ def steps_of(prover: ProverEngine, puzzle: Puzzle) -> list[Step]:
     """Positions that right moves reach, each with an answer to every legal move. The first is the start.
 
     `right` maps a move to its verdict, the reply, and the next step or the cells of the final line.
-    `wrong` maps a move to its verdict and refutation; `usual` is for the wrong moves that it leaves out.
+    `wrong` maps a move to its verdict and refutation, and then the `lit`, `rest` and `block` of its answer,
+    as far as it has them. `usual` is for the wrong moves that it leaves out.
     `hint` is a right move, `closed` the free cells that cannot be played, and `fouls` says why, in renju.
     """
     return _Steps(prover, puzzle).all()
+
+
+def defence_step(position: Position, answers: dict[int, Answer]) -> Step:
+    """A defence takes one move, and so has one step."""
+    right: dict[int, list[object]] = {
+        cell: [answer.verdict, None, line_cells(position, [cell])]
+        for cell, answer in answers.items()
+        if answer.accepted
+    }
+    wrong = {cell: answer for cell, answer in answers.items() if not answer.accepted}
+    return _written(position, right, wrong, hint=min(right))
 
 
 def main_line(steps: list[Step]) -> list[int]:
@@ -88,23 +99,30 @@ class _Steps:
             elif (then := _after(position, cell, answer)) in numbers:
                 right[cell] = [answer.verdict, answer.reply, numbers[then], *filter(None, [answer.block])]
             elif then.is_over:
-                right[cell] = [answer.verdict, answer.reply, _line_cells(then)]
+                right[cell] = [answer.verdict, answer.reply, line_cells(then)]
             else:
                 wrong[cell] = Answer("aside")
-        usual = Counter(wrong.values()).most_common(1)[0][0] if wrong else Answer("fails")
-        return {
-            "right": right,
-            "wrong": {cell: [one.verdict, one.reply] for cell, one in wrong.items() if one != usual},
-            "usual": [usual.verdict, usual.reply],
-            "hint": self._hints[position],
-            "closed": cells_of(position.free ^ position.playable),
-            "fouls": position.fouls(),
-        }
+        return _written(position, right, wrong, self._hints[position])
+
+
+def _written(position: Position, right: dict[int, list[object]], wrong: dict[int, Answer], hint: int) -> Step:
+    usual = Counter(wrong.values()).most_common(1)[0][0] if wrong else Answer("fails")
+    return {
+        "right": right,
+        "wrong": {cell: _refutation(answer) for cell, answer in wrong.items() if answer != usual},
+        "usual": _refutation(usual),
+        "hint": hint,
+        "closed": cells_of(position.free ^ position.playable),
+        "fouls": position.fouls(),
+    }
+
+
+def _refutation(answer: Answer) -> list[object]:
+    details: list[object] = [answer.lit, answer.rest, answer.block]
+    while details and not details[-1]:
+        details.pop()
+    return [answer.verdict, answer.reply, *details]
 
 
 def _after(position: Position, cell: int, answer: Answer) -> Position:
     return position.after(cell) if answer.reply is None else position.after(cell).after(answer.reply)
-
-
-def _line_cells(position: Position) -> list[int]:
-    return sorted({cell for mark in PLAYERS for line in position.lines(mark) for cell in cells_of(line)})

@@ -1,192 +1,273 @@
 
+// Play: the moves made, the help given, what the page says, and what it remembers.
 "use strict";
-const { sentences, puzzles } = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-const OUTLINES = { O: '<circle cx="20" cy="20" r="11"/>', X: '<path d="M10 10l20 20m0-20l-20 20"/>' };
+const { id, sentences, puzzles } = JSON.parse(byId("data").textContent);
 const NOT_WRONG = ["aside", "unsettled"];
+const STATES = { solved: "solved", helped: "solved with help", seen: "help seen, not solved" };
+const FINGER = 36; // on cells of fewer pixels, a touch only aims
+const LARGE = 36; // with more cells, the board needs the room, and the rules go in the first message
 
 // Storage may be switched off, and the book must still work.
 const memory = {
+  spare: {},
   read(key) {
-    try { return localStorage.getItem("ttt_logic " + key); } catch { return this[key] ?? null; }
+    try { return this.spare[key] ?? localStorage.getItem(`ttt_logic ${id} ${key}`) ?? ""; } catch { return ""; }
   },
   write(key, value) {
-    try { localStorage.setItem("ttt_logic " + key, value); } catch { this[key] = value; }
+    try { localStorage.setItem(`ttt_logic ${id} ${key}`, value); } catch { this.spare[key] = String(value); }
   },
 };
-const placeKey = "place " + puzzles[0].id + puzzles.length;
 
-let index, puzzle, names, cells, turns, hinted, revealed, refused;
+// A turn is { move, verdict, reply, lit, block }. A right one has `next`, a step's number, unless it solves
+// the puzzle. A wrong one in a defence has `rest`, the moves of the loss, of which `shown` are on the board.
+let index, puzzle, names, cells, turns, byTouch;
+// What covers the play for now: "threat", "hint", "solution", "end" or nothing; and a cell that is aimed at.
+let showing, aimed;
 
-// A turn is { move, verdict, reply, right, next, block }: `next` is a step's number, or the cells of the final line.
 const lastTurn = () => turns[turns.length - 1];
 const failed = () => turns.length > 0 && !lastTurn().right;
-const solved = () => turns.length > 0 && Array.isArray(lastTurn().next);
+const solved = () => turns.length > 0 && lastTurn().right && lastTurn().next === undefined;
 const step = () => puzzle.steps[turns.length ? lastTurn().next : 0];
-const stopped = () => revealed || solved() || failed();
+const stopped = () => showing === "solution" || solved() || failed();
+const isLosing = () => showing !== "solution" && failed() && lastTurn().rest.length > 0;
+const hasMoreToShow = () => isLosing() && lastTurn().shown < lastTurn().rest.length;
 const foulAt = (cell) => (stopped() ? undefined : step().fouls[cell]);
-const sideName = (mark) => (!puzzle.black ? mark : mark === puzzle.black ? "Black" : "White");
-
-function element(tag, className, text, parent) {
-  const made = Object.assign(document.createElement(tag), { className, textContent: text });
-  parent.append(made);
-  return made;
-}
+const isTaken = (cell) => puzzle.board[cell] !== "." || turns.some((turn) => turn.move === cell || turn.reply === cell);
+const canPlay = (cell) => !stopped() && !isTaken(cell) && !step().closed.includes(cell);
+const isLarge = () => puzzle.board.length > LARGE && !puzzle.shape;
+const stateOf = (at) => memory.read(`state ${at}`);
+const firstUnsolved = () => puzzles.findIndex((_, at) => !["solved", "helped"].includes(stateOf(at)));
+const counted = (moves) => `${moves} move${moves === 1 ? "" : "s"}`;
 
 function openPuzzle(number) {
-  index = (number + puzzles.length) % puzzles.length;
-  puzzle = puzzles[index];
-  names = puzzle.names.split(" ");
-  [turns, hinted, revealed] = [[], null, false];
-  memory.write(placeKey, index);
-  byId("number").textContent = `Puzzle ${index + 1} of ${puzzles.length}`;
-  byId("grade").textContent = puzzle.grade ? "●".repeat(puzzle.grade) + "○".repeat(5 - puzzle.grade) : "";
-  byId("grade").title = `Grade ${puzzle.grade} of 5`;
-  byId("goal").textContent = puzzle.goal;
-  byId("origin").textContent = puzzle.origin.heading;
-  byId("rules").textContent = puzzle.rules;
   const hadFocus = byId("board").contains(document.activeElement);
-  buildBoard();
+  [index, puzzle, turns, showing, aimed] = [number, puzzles[number], [], null, null];
+  names = puzzle.names.split(",");
+  memory.write("place", index);
+  for (const cell of memory.read(`moves ${index}`).match(/\d+/g) || []) if (canPlay(Number(cell))) addTurn(Number(cell));
+  byId("number").textContent = `Puzzle ${index + 1} of ${puzzles.length}`;
+  byId("grade").hidden = !puzzle.grade;
+  byId("grade").textContent = "●".repeat(puzzle.grade) + "○".repeat(5 - puzzle.grade);
+  byId("grade").title = `Grade ${puzzle.grade} of 5`;
+  byId("side").innerHTML = `You <svg class="${puzzle.black ? "crossings" : ""}" viewBox="0 0 40 40" role="img" aria-label="play ${ownMarks()}">${drawStone(puzzle, { side: puzzle.sides[0] })}</svg>`;
+  for (const part of ["goal", "rules", "terms"]) byId(part).textContent = puzzle[part];
+  byId("origin").textContent = puzzle.origin.heading;
+  drawShape(puzzle.shape);
+  if (isLarge()) byId("rest").prepend(byId("about"));
+  else byId("task").append(byId("about"));
+  cells = buildBoard(puzzle, press);
   render();
+  byId("spoken").textContent = `${byId("number").textContent}. ${puzzle.goal}.`;
   if (hadFocus) cells[0].focus();
-  byId("contents").children[index].scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function buildBoard() {
-  const [width, height, layers] = puzzle.size;
-  const label = (text, layer) => element("span", "label", puzzle.coordinates ? text : "", layer).setAttribute("aria-hidden", true);
-  byId("board").replaceChildren();
-  cells = [];
-  for (let at = 0; at < layers; at++) {
-    const layer = element("div", puzzle.black ? "layer crossings" : "layer", "", byId("board"));
-    layer.style.setProperty("--columns", width);
-    layer.style.setProperty("--rows", height);
-    for (let row = 0; row < height; row++) {
-      label(height - row, layer);
-      for (let column = 0; column < width; column++) {
-        const cell = cells.length;
-        const button = element("button", "cell", "", layer);
-        button.dataset.cell = cell;
-        button.tabIndex = cell ? -1 : 0;
-        button.onclick = () => play(cell);
-        button.onfocus = () => cells.forEach((other) => (other.tabIndex = other === button ? 0 : -1));
-        cells.push(button);
-      }
-    }
-    label("", layer);
-    for (let column = 0; column < width; column++) label(names[column][0], layer);
-  }
+function ownMarks() {
+  if (puzzle.shared) return `the crosses in a ${puzzle.sides[0] === "O" ? "ring" : "box"}`;
+  return sideName(puzzle, puzzle.sides[0]);
 }
 
 function stones() {
-  const board = [...puzzle.board].map((mark) => (mark === "." ? null : { mark }));
-  if (revealed) puzzle.line.forEach((cell, at) => (board[cell] = { mark: puzzle.marks[at % 2], number: at + 1 }));
-  for (const turn of revealed ? [] : turns) {
-    board[turn.move] = { mark: puzzle.marks[0] };
-    if (turn.reply !== null) board[turn.reply] = { mark: puzzle.marks[1], fresh: turn === lastTurn() && hinted === null };
+  const board = [...puzzle.board].map((mark) => (mark === "." ? null : { side: puzzle.shared ? "" : mark }));
+  const lay = (line, opener, look) => line.forEach((cell, at) => (board[cell] = { side: puzzle.sides[(opener + at) % 2], ...look(at, line.length - at) }));
+  if (showing === "solution" || showing === "threat") {
+    lay(puzzle.line, puzzle.sides.indexOf(puzzle.opener), (at) => ({ number: at + 1, ghost: Boolean(puzzle.defence) }));
+  } else {
+    for (const turn of turns) {
+      const line = [turn.move, turn.reply, ...turn.rest.slice(0, turn.shown)].filter((cell) => cell !== null);
+      const isLast = (left) => turn === lastTurn() && left <= 2 - (line.length % 2);
+      lay(line, 0, (at, left) => ({ number: turn.rest.length && at + 1, last: isLast(left) && (at % 2 ? "reply" : "move") }));
+    }
   }
+  if (aimed !== null) board[aimed] = { side: puzzle.sides[0], ghost: true };
   return board;
 }
 
-// One crossing of a five-in-a-row board: its share of the grid, and the stone or the foul on it.
-function crossing(stone, cell) {
-  const [width, height] = puzzle.size;
-  const [column, row] = [cell % width, Math.floor(cell / width)];
-  const across = `M${column ? 0 : 20} 20H${column < width - 1 ? 40 : 20}`;
-  const down = `M20 ${row ? 0 : 20}V${row < height - 1 ? 40 : 20}`;
-  const star = puzzle.stars.includes(cell) ? '<circle class="star" cx="20" cy="20" r="4"/>' : "";
-  const grid = `<path class="grid" d="${across}${down}"/>${star}`;
-  if (!stone) return grid + (foulAt(cell) ? `<g class="foul">${OUTLINES.X}</g>` : "");
-  const number = stone.number ? `<text x="20" y="27.5">${stone.number}</text>` : "";
-  return `${grid}<g class="${sideName(stone.mark)}${stone.fresh ? " reply" : ""}"><circle cx="20" cy="20" r="17"/>${number}</g>`;
+function describe(cell, stone, isDead, isFramed) {
+  const whose = (side) => (!puzzle.shared ? sideName(puzzle, side) : ["X", "your X", "their X"][puzzle.sides.indexOf(side) + 1]);
+  const content = stone && !stone.ghost ? whose(stone.side) : foulAt(cell) ? `forbidden to Black, ${foulAt(cell)}` : "empty";
+  const number = stone?.number && `move ${stone.number}${stone.ghost ? ` would be ${whose(stone.side)}` : ""}`;
+  const notes = [number, stone?.last && "just played", cell === aimed && "chosen", isFramed && "right move", isDead && "dead board"];
+  return [names[cell].replace(/^the /, ""), content, ...notes].filter(Boolean).join(", ");
 }
 
-function square(stone, cell) {
-  if (!stone) return puzzle.coordinates ? "" : `<text class="name" x="8" y="9">${cell}</text>`;
-  const badge = `<rect x="6" y="6" width="28" height="28" rx="${stone.mark === "O" ? 14 : 3}"/><text x="20" y="25.5">${stone.number}</text>`;
-  return `<g class="${stone.mark}${stone.fresh ? " reply" : ""}">${stone.number ? badge : OUTLINES[stone.mark]}</g>`;
+function renderBoard() {
+  const board = stones();
+  const dead = markDeadBoards(puzzle, board);
+  const last = showing === "solution" ? undefined : lastTurn();
+  const lit = last && !hasMoreToShow() ? last.lit : [];
+  const framed = showing === "hint" ? [step().hint] : showing === "solution" && puzzle.defence ? puzzle.defence.saves : [];
+  const width = puzzle.size[0];
+  const crossesAim = (cell) => cell % width === aimed % width || Math.floor(cell / width) === Math.floor(aimed / width);
+  cells.forEach((button, cell) => {
+    button.innerHTML = drawCell(puzzle, cell, board[cell], foulAt(cell));
+    button.setAttribute("aria-label", describe(cell, board[cell], dead[Math.floor(cell / 9)], framed.includes(cell)));
+    button.setAttribute("aria-disabled", !canPlay(cell));
+    button.classList.toggle("lit", lit.includes(cell));
+    button.classList.toggle("last", Boolean(board[cell]?.last));
+    button.classList.toggle("hint", framed.includes(cell));
+    button.classList.toggle("aim", aimed !== null && (puzzle.coordinates ? crossesAim(cell) : cell === aimed));
+    button.classList.toggle("wrong", tone() === "bad" && cell === last.move);
+  });
+}
+
+// A button that cannot be used stays focusable, so that the keyboard keeps its place.
+function renderButtons() {
+  const set = (name, isUsable, isUrged) => {
+    byId(name).setAttribute("aria-disabled", !isUsable);
+    byId(name).classList.toggle("urged", isUrged);
+  };
+  const goes = aimed !== null || hasMoreToShow();
+  set("hint", showing !== "solution" && !solved(), false);
+  set("go", goes, goes);
+  set("undo", turns.length > 0 || Boolean(showing) || aimed !== null, showing !== "solution" && failed() && !goes);
+  set("next", true, showing === "solution" || solved());
+  byId("go").textContent = aimed === null ? "Go on" : puzzle.coordinates ? `Play ${names[aimed]}` : "Play it";
+  const [wanted, spare] = (aimed !== null || isLosing() ? ["go", "hint"] : ["hint", "go"]).map(byId);
+  wanted.hidden = false;
+  if (document.activeElement === spare) wanted.focus();
+  spare.hidden = true;
+}
+
+function progress() {
+  const count = (state) => puzzles.filter((_, at) => stateOf(at) === state).length;
+  return `${count("solved") + count("helped")} of ${puzzles.length} solved` + (count("helped") ? ` (${count("helped")} with help)` : "");
 }
 
 function render() {
-  const board = stones();
-  const last = revealed ? undefined : lastTurn();
-  const lit = !last ? [] : solved() ? last.next : [last.reply];
-  const drawing = puzzle.black ? crossing : square;
-  cells.forEach((button, cell) => {
-    button.innerHTML = `<svg viewBox="0 0 40 40" aria-hidden="true">${drawing(board[cell], cell)}</svg>`;
-    const content = board[cell] ? sideName(board[cell].mark) : foulAt(cell) ? `forbidden to Black, ${foulAt(cell)}` : "empty";
-    button.setAttribute("aria-label", `${names[cell]}, ${content}`);
-    button.setAttribute("aria-disabled", Boolean(stopped() || board[cell] || step().closed.includes(cell)));
-    button.classList.toggle("lit", lit.includes(cell));
-    button.classList.toggle("hint", cell === hinted);
-    button.classList.toggle("wrong", Boolean(last && !last.right && !NOT_WRONG.includes(last.verdict) && cell === last.move));
-  });
-  byId("message").textContent = message();
-  byId("message").className = refused ? "bad" : !last || hinted !== null || NOT_WRONG.includes(last.verdict) ? "" : last.right ? "good" : "bad";
-  refused = null;
-  byId("undo").disabled = !turns.length && !revealed;
-  byId("hint").disabled = revealed || solved();
-  byId("undo").classList.toggle("urged", !revealed && failed());
-  byId("next").classList.toggle("urged", revealed || solved());
+  renderBoard();
+  renderButtons();
+  say(message(), tone());
+  const isNumbered = showing === "solution" || showing === "threat";
+  byId("spoken").textContent = isNumbered ? `The moves: ${puzzle.line.map((cell) => names[cell]).join(", ")}.` : "";
   [...byId("contents").children].forEach((button, at) => {
-    button.className = memory.read(puzzles[at].id) || "";
-    button.setAttribute("aria-label", `Puzzle ${at + 1}${button.className ? ", " + button.className : ""}`);
-    if (at === index) button.setAttribute("aria-current", "page");
-    else button.removeAttribute("aria-current");
+    button.className = stateOf(at);
+    button.setAttribute("aria-label", [`Puzzle ${at + 1}`, STATES[stateOf(at)]].filter(Boolean).join(", "));
+    button.setAttribute("aria-current", at === index && "page");
   });
-  const done = puzzles.filter((one) => memory.read(one.id) === "solved").length;
-  byId("progress").textContent = `${done} of ${puzzles.length} solved`;
+  byId("progress").textContent = progress();
+  memory.write(`moves ${index}`, turns.map((turn) => turn.move).join(" "));
+  fitBoard(puzzle);
+}
+
+function say(text, className) {
+  const textContent = text.replace(/(^|\. )(the|cell|layer) /g, (_, before, word) => `${before}${word[0].toUpperCase()}${word.slice(1)} `).trim();
+  Object.assign(byId("message"), { textContent, className });
+}
+
+function tone() {
+  if (showing || aimed !== null || !turns.length || NOT_WRONG.includes(lastTurn().verdict)) return "";
+  return lastTurn().right ? "good" : "bad";
 }
 
 function message() {
-  if (refused) return refused;
-  if (revealed) return `Solution: ${puzzle.line.map((cell) => names[cell]).join(" ")}.${puzzle.remark} ${puzzle.origin.sequel}`;
-  if (hinted !== null) return `Try ${names[hinted]}.`;
-  if (!turns.length) return "Your move." + (Object.keys(step().fouls).length ? " A red cross marks a point that Black may not play." : "");
-  const { move, verdict, reply, block } = lastTurn();
-  const left = puzzle.depth - turns.length;
-  const words = { move: names[move], reply: names[reply], block, left: left + 1, foe: puzzle.foe, by: puzzle.by };
-  const sentence = sentences[verdict].replace(/\{(\w+)\}/g, (_, name) => words[name]);
-  const sequel = solved() || (turns.length === 1 && move === puzzle.origin.played) ? puzzle.origin.sequel : "";
-  return [sentence, sequel, solved() ? "" : failed() ? "Undo, and try again." : `Now win in ${left}.`].filter(Boolean).join(" ");
+  if (aimed !== null) return `You chose ${names[aimed]}. Tap it again to play it, or tap another place.`;
+  if (showing === "solution") return `${puzzle.answer} ${puzzle.legend} ${puzzle.origin.sequel}`;
+  if (showing === "threat") return `${puzzle.legend} Another hint gives the move.`;
+  if (showing === "hint") return `Try ${names[step().hint]}.`;
+  if (showing === "end") {
+    const open = firstUnsolved();
+    return `That is the end of the book: ${progress()}. ${open < 0 ? "Well done!" : `Next goes back to puzzle ${open + 1}.`}`;
+  }
+  if (turns.length) return [verdictOn(lastTurn()), sequel(), whatNow()].filter(Boolean).join(" ");
+  const opening = isLarge() ? puzzle.rules : puzzle.defence ? `Find a move that stops ${puzzle.foe}.` : "Your move.";
+  const fouls = Object.keys(step().fouls).length ? " Red crosses are forbidden." : "";
+  return `You play ${ownMarks()}. ${opening}${fouls}`;
+}
+
+function verdictOn({ verdict, move, reply, block, rest, shown }) {
+  if (shown) {
+    [move, reply] = rest.slice(shown - 2);
+    verdict = shown < rest.length ? "goes_on" : shown === rest.length ? "beaten" : "cornered";
+  }
+  const { foe, by, defence, depth } = puzzle;
+  const words = { move: names[move], reply: names[reply], left: counted(depth - turns.length + 1), limit: defence?.limit, block, foe, by };
+  return sentences[verdict].replace(/\{(\w+)\}/g, (_, name) => words[name]) + (verdict === "beaten" ? block : "");
+}
+
+function sequel() {
+  const isAsPlayed = turns.length === 1 && lastTurn().move === puzzle.origin.played && !lastTurn().shown;
+  return solved() || isAsPlayed ? puzzle.origin.sequel : "";
+}
+
+function whatNow() {
+  if (solved()) return firstUnsolved() < 0 ? "You have finished the book!" : "";
+  if (hasMoreToShow()) return lastTurn().shown ? "" : "Go on to see how.";
+  if (failed()) return "Undo, and try again.";
+  return `Now win${puzzle.by} in ${counted(puzzle.depth - turns.length)}.`;
+}
+
+function addTurn(move) {
+  const { right, wrong, usual } = step();
+  if (move in right) {
+    const [verdict, reply, onward, block] = right[move];
+    const [next, lit] = Array.isArray(onward) ? [undefined, onward] : [onward, []];
+    turns.push({ move, verdict, reply, lit, block, next, rest: [], shown: 0, right: true });
+  } else {
+    const [verdict, reply, lit = [], rest = [], block = ""] = wrong[move] || usual;
+    turns.push({ move, verdict, reply, lit, block, rest, shown: 0, right: false });
+  }
 }
 
 function play(cell) {
-  if (cells[cell].getAttribute("aria-disabled") === "true") {
-    refused = foulAt(cell) && `Black may not play ${names[cell]}: renju forbids the ${foulAt(cell)}.`;
-    if (refused) render();
-    return;
-  }
-  const { right, wrong, usual } = step();
-  const [verdict, reply, next, block] = right[cell] || wrong[cell] || usual;
-  turns.push({ move: cell, verdict, reply, next, block, right: cell in right });
-  hinted = null;
-  if (solved()) memory.write(puzzle.id, "solved");
+  addTurn(cell);
+  if (solved() && stateOf(index) !== "solved") memory.write(`state ${index}`, stateOf(index) ? "helped" : "solved");
+  show(null);
+}
+
+function press(cell) {
+  if (foulAt(cell) && !canPlay(cell)) say(`Black may not play ${names[cell]}: renju forbids the ${foulAt(cell)}.`, "bad");
+  if (!canPlay(cell)) return;
+  if (byTouch && cells[cell].offsetWidth < FINGER && cell !== aimed) {
+    aimed = cell;
+    render();
+  } else play(cell);
+}
+
+function show(what) {
+  [showing, aimed] = [what, null];
+  if (what && what !== "end" && !stateOf(index)) memory.write(`state ${index}`, "seen");
   render();
+}
+
+function turnTo(number) {
+  openPuzzle(number);
+  scrollTo(0, 0);
 }
 
 const actions = {
   hint() {
-    if (revealed || solved()) return;
+    if (showing === "solution" || solved()) return;
     if (failed()) turns.pop();
-    hinted = step().hint;
-    render();
+    show(puzzle.defence && puzzle.line.length && showing !== "threat" && showing !== "hint" ? "threat" : "hint");
+  },
+  go() {
+    if (aimed !== null) return play(aimed);
+    if (!hasMoreToShow()) return;
+    lastTurn().shown += 2;
+    show(null);
   },
   undo() {
-    if (!revealed) turns.pop();
-    [hinted, revealed] = [null, false];
-    render();
+    if (showing !== "solution" && aimed === null) turns.pop();
+    show(null);
   },
-  solution() {
-    [hinted, revealed] = [null, true];
-    if (!memory.read(puzzle.id)) memory.write(puzzle.id, "seen");
-    render();
+  solution: () => show("solution"),
+  next() {
+    if (index + 1 < puzzles.length) turnTo(index + 1);
+    else if (showing === "end" && firstUnsolved() >= 0) turnTo(firstUnsolved());
+    else show("end");
   },
-  next: () => openPuzzle(index + 1),
-  previous: () => openPuzzle(index - 1),
+  previous: () => index > 0 && turnTo(index - 1),
 };
 
+function reset() {
+  if (!confirm("Forget every move and every solved puzzle of this book?")) return;
+  puzzles.forEach((_, at) => ["state", "moves"].forEach((kind) => memory.write(`${kind} ${at}`, "")));
+  turnTo(0);
+}
+
+document.addEventListener("pointerdown", (event) => (byTouch = event.pointerType !== "mouse"));
 document.addEventListener("keydown", (event) => {
+  byTouch = false;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const width = puzzle.size[0];
   const shift = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -width, ArrowDown: width }[event.key];
@@ -198,7 +279,9 @@ document.addEventListener("keydown", (event) => {
   } else if (action) actions[action]();
 });
 
-for (const name of ["hint", "undo", "solution", "next"]) byId(name).onclick = actions[name];
-puzzles.forEach((_, at) => (element("button", "", at + 1, byId("contents")).onclick = () => openPuzzle(at)));
+for (const name of ["hint", "go", "undo", "solution", "next"]) byId(name).onclick = actions[name];
+byId("reset").onclick = reset;
+puzzles.forEach((_, at) => (element("button", "", at + 1, byId("contents")).onclick = () => turnTo(at)));
 byId("player").hidden = false;
-openPuzzle(Number(memory.read(placeKey)) || 0);
+openPuzzle(Number(memory.read("place")) || 0);
+new ResizeObserver(() => fitBoard(puzzle)).observe(byId("board"));
