@@ -268,7 +268,7 @@ def test_the_hint_and_the_solution_of_a_defence_show_the_threat(visit):
     assert "how Black would win if you did nothing" in press(page, "hint")
     assert (page.locator(".ghost").count(), labels(page, ".hint")) == (3, [])
     assert press(page, "hint") == "Try g8."
-    assert press(page, "solution").startswith("The saving move is g8 or k8. The numbers show the threat")
+    assert press(page, "solution").startswith("The saving moves are g8 and k8. The numbers show the threat")
     assert [label[:2] for label in labels(page, ".hint")] == ["g8", "k8"]
 
 

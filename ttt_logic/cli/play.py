@@ -149,7 +149,7 @@ def _show_solution(attempt: "ttt_logic.Attempt") -> None:
     names = typed_names(start.game)
     if attempt.saves:
         _show_threat(attempt)
-        show(f"Solution: {listed(attempt.saves, names)}.")
+        show(f"Solution: {listed(attempt.saves, names, 'or')}.")
     else:
         show_board(start, moves)
         show(f"Solution: {told(start, moves, names)}.{forbidden_block(start, moves)}")

@@ -165,9 +165,12 @@ class Canvas(ABC):
         return f'{label}<g class="shape" fill="{_INK}" stroke="{_PAPER}">{squares}</g>'
 
     def _frame(self, cell: int) -> str:
+        """Inside its cell, so that the frames of neighbours stay apart."""
         x, y = self._corner(cell)
-        style = f'rx="4" fill="none" stroke="{_GOOD}" stroke-width="4"'
-        return f'<rect class="frame" x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" {style}/>'
+        style = f'rx="4" fill="none" stroke="{_GOOD}" stroke-width="3"'
+        return (
+            f'<rect class="frame" x="{x + 2}" y="{y + 2}" width="{_CELL - 4}" height="{_CELL - 4}" {style}/>'
+        )
 
     def _foul(self, cell: int, is_covered: bool) -> str:
         """Where a numbered stone stands, the cross moves to its shoulder."""

@@ -38,7 +38,8 @@ class Defence:
     def answer(self, names: Sequence[str]) -> str:
         if len(self.saves) > _SAVES_NAMED:
             return f"There are {len(self.saves)} saving moves, such as {names[self.saves[0]]}."
-        return f"The saving move is {listed(self.saves, names)}."
+        moves = "moves are" if self.saves[1:] else "move is"
+        return f"The saving {moves} {listed(self.saves, names, 'and')}."
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def draw(
         if defence := puzzle.defence:
             danger = DefenceReferee(prover, board, defence).danger()
             start, line, saves = danger.start, danger.line, defence.saves
-            words = f"{puzzle.goal}. {defence.answer(place_names(board.game))} {danger.legend}".rstrip(". ")
+            words = f"{puzzle.goal}. {defence.answer(place_names(board.game))} {danger.legend}".strip()
         else:
             task, line = puzzle.task, DeepAnalyst(prover).line(board, puzzle.task)
             words = f"{player_name(board.game, task.winner)} wins{task.by.suffix} {task.limit}"
@@ -55,7 +55,7 @@ def draw(
     elif record.get("task") == "defend" and record.get("keys"):
         words = setter.as_given(board, record).goal
     if told := " ".join(filter(None, [origin.heading, origin.sequel * solution])):
-        words += f". {told}"
+        words = f"{words.removesuffix('.')}. {told}"
     picture = start.svg(line, words if caption is None else caption, framed=saves)
     if output is not None:
         write_text(output, picture)

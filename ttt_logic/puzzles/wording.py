@@ -96,9 +96,9 @@ def place_names(game: Game) -> list[str]:
     return names
 
 
-def listed(cells: Sequence[int], names: Sequence[str]) -> str:
+def listed(cells: Sequence[int], names: Sequence[str], joined_by: str) -> str:
     *most, last = (names[cell] for cell in cells)
-    return f"{', '.join(most)} or {last}" if most else last
+    return f"{', '.join(most)} {joined_by} {last}" if most else last
 
 
 def told(start: Position, line: Sequence[int], names: Sequence[str]) -> str:

@@ -63,17 +63,20 @@ function fitBoard(puzzle) {
 // A stone is { side, number, ghost, last }. Those that a Notakto puzzle starts with have no side.
 function drawStone(puzzle, stone) {
   const kind = [sideName(puzzle, stone.side), stone.ghost && "ghost", stone.last].filter(Boolean).join(" ");
-  let shape;
-  if (puzzle.black) {
-    const dot = stone.last ? '<circle class="dot" cx="20" cy="20" r="6"/>' : "";
-    shape = '<circle cx="20" cy="20" r="17"/>' + (stone.number ? `<text x="20" y="27.5">${stone.number}</text>` : dot);
-  } else if (stone.number) {
-    shape = `<rect x="6" y="6" width="28" height="28" rx="${stone.side === "O" ? 14 : 3}"/><text x="20" y="25.5">${stone.number}</text>`;
-  } else if (puzzle.shared) {
-    // Both sides write X, so a ring or a box tells them apart without colour.
-    shape = OUTLINES.X + (stone.side ? `<rect class="whose" x="3" y="3" width="34" height="34" rx="${stone.side === "O" ? 17 : 2}"/>` : "");
-  } else shape = OUTLINES[stone.side];
-  return `<g class="${kind}">${shape}</g>`;
+  return `<g class="${kind}">${puzzle.black ? disc(stone) : mark(stone, puzzle.shared)}</g>`;
+}
+
+function disc({ number, last }) {
+  const dot = last ? '<circle class="dot" cx="20" cy="20" r="6"/>' : "";
+  return '<circle cx="20" cy="20" r="17"/>' + (number ? `<text x="20" y="27.5">${number}</text>` : dot);
+}
+
+// Where both sides write X, a ring or a box tells them apart without colour.
+function mark({ side, number }, isShared) {
+  const corners = `rx="${side === "O" ? 17 : 3}"`;
+  if (number) return `<rect x="6" y="6" width="28" height="28" ${corners}/><text x="20" y="25.5">${number}</text>`;
+  if (!isShared) return OUTLINES[side];
+  return OUTLINES.X + (side ? `<rect class="whose" x="3" y="3" width="34" height="34" ${corners}/>` : "");
 }
 
 // What lies under a stone: a crossing's share of the grid, or a free cell's number where the rules need it.
@@ -105,8 +108,9 @@ function markDeadBoards(puzzle, stones) {
 
 function drawShape(shape) {
   const rows = shape ? shape.split("/") : [];
-  const squares = rows.flatMap((row, y) => [...row].map((mark, x) => (mark === "X" ? `<rect x="${14 * x}" y="${14 * y}" width="13" height="13"/>` : "")));
-  const words = rows.map((row) => [...row].map((mark) => (mark === "X" ? "stone" : "gap")).join(" "));
+  const square = (x, y) => `<rect x="${14 * x}" y="${14 * y}" width="13" height="13"/>`;
+  const squares = rows.flatMap((row, y) => [...row].map((one, x) => (one === "X" ? square(x, y) : "")));
+  const words = rows.map((row) => [...row].map((one) => (one === "X" ? "stone" : "gap")).join(" "));
   byId("shape").innerHTML = squares.join("");
   byId("shape").style = shape ? `width: ${14 * rows[0].length}px; height: ${14 * rows.length}px` : "display: none";
   byId("shape").setAttribute("aria-label", `The shape, row by row: ${words.join("; ")}`);

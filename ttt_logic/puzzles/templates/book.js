@@ -29,6 +29,7 @@ const failed = () => turns.length > 0 && !lastTurn().right;
 const solved = () => turns.length > 0 && lastTurn().right && lastTurn().next === undefined;
 const step = () => puzzle.steps[turns.length ? lastTurn().next : 0];
 const stopped = () => showing === "solution" || solved() || failed();
+const isNumbered = () => showing === "solution" || showing === "threat";
 const isLosing = () => showing !== "solution" && failed() && lastTurn().rest.length > 0;
 const hasMoreToShow = () => isLosing() && lastTurn().shown < lastTurn().rest.length;
 const foulAt = (cell) => (stopped() ? undefined : step().fouls[cell]);
@@ -49,7 +50,9 @@ function openPuzzle(number) {
   byId("grade").hidden = !puzzle.grade;
   byId("grade").textContent = "●".repeat(puzzle.grade) + "○".repeat(5 - puzzle.grade);
   byId("grade").title = `Grade ${puzzle.grade} of 5`;
-  byId("side").innerHTML = `You <svg class="${puzzle.black ? "crossings" : ""}" viewBox="0 0 40 40" role="img" aria-label="play ${ownMarks()}">${drawStone(puzzle, { side: puzzle.sides[0] })}</svg>`;
+  byId("own").innerHTML = drawStone(puzzle, { side: puzzle.sides[0] });
+  byId("own").setAttribute("aria-label", `play ${ownMarks()}`);
+  byId("own").classList.toggle("crossings", Boolean(puzzle.black));
   for (const part of ["goal", "rules", "terms"]) byId(part).textContent = puzzle[part];
   byId("origin").textContent = puzzle.origin.heading;
   drawShape(puzzle.shape);
@@ -68,14 +71,18 @@ function ownMarks() {
 
 function stones() {
   const board = [...puzzle.board].map((mark) => (mark === "." ? null : { side: puzzle.shared ? "" : mark }));
-  const lay = (line, opener, look) => line.forEach((cell, at) => (board[cell] = { side: puzzle.sides[(opener + at) % 2], ...look(at, line.length - at) }));
-  if (showing === "solution" || showing === "threat") {
-    lay(puzzle.line, puzzle.sides.indexOf(puzzle.opener), (at) => ({ number: at + 1, ghost: Boolean(puzzle.defence) }));
+  if (isNumbered()) {
+    const opener = puzzle.sides.indexOf(puzzle.opener);
+    puzzle.line.forEach((cell, at) => {
+      board[cell] = { side: puzzle.sides[(opener + at) % 2], number: at + 1, ghost: Boolean(puzzle.defence) };
+    });
   } else {
     for (const turn of turns) {
       const line = [turn.move, turn.reply, ...turn.rest.slice(0, turn.shown)].filter((cell) => cell !== null);
-      const isLast = (left) => turn === lastTurn() && left <= 2 - (line.length % 2);
-      lay(line, 0, (at, left) => ({ number: turn.rest.length && at + 1, last: isLast(left) && (at % 2 ? "reply" : "move") }));
+      line.forEach((cell, at) => {
+        const last = turn === lastTurn() && at >= turn.shown && (at % 2 ? "reply" : "move");
+        board[cell] = { side: puzzle.sides[at % 2], number: turn.rest.length && at + 1, last };
+      });
     }
   }
   if (aimed !== null) board[aimed] = { side: puzzle.sides[0], ghost: true };
@@ -86,8 +93,8 @@ function describe(cell, stone, isDead, isFramed) {
   const whose = (side) => (!puzzle.shared ? sideName(puzzle, side) : ["X", "your X", "their X"][puzzle.sides.indexOf(side) + 1]);
   const content = stone && !stone.ghost ? whose(stone.side) : foulAt(cell) ? `forbidden to Black, ${foulAt(cell)}` : "empty";
   const number = stone?.number && `move ${stone.number}${stone.ghost ? ` would be ${whose(stone.side)}` : ""}`;
-  const notes = [number, stone?.last && "just played", cell === aimed && "chosen", isFramed && "right move", isDead && "dead board"];
-  return [names[cell].replace(/^the /, ""), content, ...notes].filter(Boolean).join(", ");
+  const notes = [stone?.last && "just played", cell === aimed && "chosen", isFramed && "right move", isDead && "dead board"];
+  return [names[cell].replace(/^the /, ""), content, number, ...notes].filter(Boolean).join(", ");
 }
 
 function renderBoard() {
@@ -130,15 +137,15 @@ function renderButtons() {
 
 function progress() {
   const count = (state) => puzzles.filter((_, at) => stateOf(at) === state).length;
-  return `${count("solved") + count("helped")} of ${puzzles.length} solved` + (count("helped") ? ` (${count("helped")} with help)` : "");
+  const [alone, helped] = [count("solved"), count("helped")];
+  return `${alone + helped} of ${puzzles.length} solved` + (helped ? ` (${helped} with help)` : "");
 }
 
 function render() {
   renderBoard();
   renderButtons();
   say(message(), tone());
-  const isNumbered = showing === "solution" || showing === "threat";
-  byId("spoken").textContent = isNumbered ? `The moves: ${puzzle.line.map((cell) => names[cell]).join(", ")}.` : "";
+  byId("spoken").textContent = isNumbered() ? `The moves: ${puzzle.line.map((cell) => names[cell]).join(", ")}.` : "";
   [...byId("contents").children].forEach((button, at) => {
     button.className = stateOf(at);
     button.setAttribute("aria-label", [`Puzzle ${at + 1}`, STATES[stateOf(at)]].filter(Boolean).join(", "));
@@ -149,9 +156,10 @@ function render() {
   fitBoard(puzzle);
 }
 
+// A name may start a sentence. A coordinate stays as it is.
 function say(text, className) {
-  const textContent = text.replace(/(^|\. )(the|cell|layer) /g, (_, before, word) => `${before}${word[0].toUpperCase()}${word.slice(1)} `).trim();
-  Object.assign(byId("message"), { textContent, className });
+  byId("message").textContent = text.trim().replace(/(^|\. )(t(?=he )|c(?=ell )|l(?=ayer ))/g, (start) => start.toUpperCase());
+  byId("message").className = className;
 }
 
 function tone() {
@@ -180,7 +188,8 @@ function verdictOn({ verdict, move, reply, block, rest, shown }) {
     verdict = shown < rest.length ? "goes_on" : shown === rest.length ? "beaten" : "cornered";
   }
   const { foe, by, defence, depth } = puzzle;
-  const words = { move: names[move], reply: names[reply], left: counted(depth - turns.length + 1), limit: defence?.limit, block, foe, by };
+  const left = counted(depth - turns.length + 1);
+  const words = { move: names[move], reply: names[reply], left, limit: defence?.limit, block, foe, by };
   return sentences[verdict].replace(/\{(\w+)\}/g, (_, name) => words[name]) + (verdict === "beaten" ? block : "");
 }
 
