@@ -1,6 +1,6 @@
 """What a query says about depth, and how near a board comes to the query. This only guides the climb."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ttt_logic.game.forcing import By
@@ -80,6 +80,10 @@ def goals_of(condition: tree.Condition, turn: Player, longest: int) -> list[Goal
         (player, by), depths = max(spans.items(), key=lambda item: (item[1].start, item[0][1].value))
         return [Goal(player, by, depths, True)] if depths else []
     for saves in (node for node in tree.walk(condition) if isinstance(node, tree.Saves)):
+        passed = conjoin(*(part.inner for part in parts if isinstance(part, tree.Passed)))
+        for threat in goals_of(passed, other(turn), longest):
+            if threat.required and threat.player != turn:
+                return [replace(threat, required=False, after_pass=True)]
         high = max(1, min(longest, saves.within or _USUAL_DEPTH))
         return [Goal(other(turn), saves.by, range(max(1, high - 1), high + 1), False, after_pass=True)]
     hints = set()
