@@ -240,7 +240,7 @@ class _Reader:
         while at < len(rest.text) or not at:
             if not (match := _EXPECTATION.match(rest.text, at)):
                 raise rest.error(at, "write 'expect VALUE' or 'expect FIELD = VALUE, ...'")
-            default = "groups" if "by" in command.options else fields[0]
+            default = "groups" if "by" in command.options and "groups" in fields else fields[0]
             said = player_called(command.game, match[1] or "") or match[1] or default
             name = next((known for known in fields if known.lower() == said.lower()), None)
             if name is None or name in command.expectations:
