@@ -3,6 +3,7 @@
 import pytest
 
 from ttt_logic import InputError, analyze, check, count, parse_game, search, verify
+from ttt_logic.hunt.goal import goals_of
 from ttt_logic.query.parser import parse_condition
 from ttt_logic.query.printer import show
 
@@ -100,3 +101,10 @@ def test_an_analysis_names_the_defence(game, position, against, saves):
 @pytest.mark.parametrize("position", ["start", "O.X/.X./..O O", "OO./O../..X X"])
 def test_no_defence_is_named_where_the_mover_wins_or_every_move_is_alike(position):
     assert analyze(position).defence is None
+
+
+def test_a_defence_is_climbed_to_through_the_threat_that_the_query_names():
+    game = parse_game("gomoku")
+    condition = parse_condition("saves by threats = 1 and passed(O wins by threats in 9)", game)
+    (goal,) = goals_of(condition, "X", 113)
+    assert (goal.player, goal.depths, goal.after_pass) == ("O", range(9, 10), True)
