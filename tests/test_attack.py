@@ -116,7 +116,7 @@ def test_small_budgets_add_up_and_the_work_is_the_same_on_every_run():
 
 
 def test_it_gives_up_when_memory_is_full_and_keeps_its_proofs(monkeypatch):
-    monkeypatch.setattr(attack, "MAX_ATTACK_BYTES", 3 << 20)
+    monkeypatch.setattr("ttt_logic.prover.growth.MAX_ATTACK_BYTES", 3 << 20)
     game = parse_game("7x7k5")
     prover, won = Attack(game, "O", Clock()), parse_position("d4a1d3a7c4g1", game)
     assert prover.prove(*board(won, "O"), NO_LIMIT)

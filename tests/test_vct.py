@@ -15,7 +15,6 @@ from ttt_logic.game.rules import other
 from ttt_logic.prover.bounds import NEVER, NO_LIMIT
 from ttt_logic.prover.position import Prover
 from ttt_logic.prover.steps import Steps
-from ttt_logic.prover.vct import prover as vct_prover
 from ttt_logic.prover.vct.board import is_foul
 from ttt_logic.prover.vct.games import suits_vct
 from ttt_logic.prover.vct.prover import Vct
@@ -164,7 +163,7 @@ def test_the_search_heeds_the_clock():
 
 
 def test_the_search_gives_up_when_its_memory_is_full(monkeypatch):
-    monkeypatch.setattr(vct_prover, "MAX_ATTACK_BYTES", 1 << 20)
+    monkeypatch.setattr("ttt_logic.prover.growth.MAX_ATTACK_BYTES", 1 << 20)
     fact = fact_of(ENDLESS, "renju")
     assert Vct(fact.position.game, fact.player, Clock()).prove(*fact.board, 10**9, by=By.ANY) is False
 

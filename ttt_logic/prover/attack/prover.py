@@ -22,10 +22,11 @@ from ttt_logic.prover.attack.proof_numbers import rehash, search
 from ttt_logic.prover.attack.steps import KEPT_FIELDS, KEPT_ORDER, KEPT_STEP, walk
 from ttt_logic.prover.automorphisms import automorphisms
 from ttt_logic.prover.board import ATTACKER, DEFENDER, FREE, NO_CELL
+from ttt_logic.prover.growth import grown
 from ttt_logic.prover.native import Array, packed_lists
 from ttt_logic.support.clock import Clock
 from ttt_logic.support.errors import LimitError
-from ttt_logic.support.limits import MAX_ATTACK_BYTES, MAX_CELLS, MAX_PROOF_STEPS
+from ttt_logic.support.limits import MAX_CELLS, MAX_PROOF_STEPS
 from ttt_logic.support.policy import LARGEST_GROUP
 from ttt_logic.support.progress import STATUS
 
@@ -169,25 +170,10 @@ class Attack:
         return number
 
     def _make_room(self) -> bool:
-        """Grow whichever table is full, if the limit and the machine allow."""
-        state = self._state
-        nodes, edges = len(self._nodes), len(self._edges)
-        nodes += nodes // 2 * (state["nodes"] > nodes - 2)
-        edges += edges // 4 * (state["edges"] > edges - _SPARE_EDGES)
-        slots = 1 << (int(nodes) * 4 // 3).bit_length()
-        if nodes * NODE.itemsize + edges * EDGE.itemsize + slots * self._slots.itemsize > MAX_ATTACK_BYTES:
-            return False
-        try:
-            if slots > len(self._slots):
-                larger = np.zeros(slots, np.int32)
-                rehash(self._nodes, larger, state["nodes"])
-                self._slots = larger
-            self._nodes.resize(nodes, refcheck=False)  # in place; no view outlives a method
-            self._edges.resize(edges, refcheck=False)
-        except MemoryError:
-            return False
-        state["node_room"], state["edge_room"] = nodes - 2, edges - _SPARE_EDGES
-        return True
+        self._slots, has_room = grown(
+            self._state, self._nodes, self._edges, self._slots, rehash, _SPARE_EDGES
+        )
+        return has_room
 
     def _write(self, facts: Sequence[Fact], room: int) -> Array:
         """The steps, as far as they fit in `room`, and after that the record of the kept nodes."""

@@ -10,6 +10,7 @@ from ttt_logic.game.forcing import By
 from ttt_logic.game.grid import cells_of
 from ttt_logic.game.rules import Game, Player, other
 from ttt_logic.prover.bounds import NEVER
+from ttt_logic.prover.growth import grown
 from ttt_logic.prover.native import Array
 from ttt_logic.prover.steps import Steps
 from ttt_logic.prover.vct.board import ATTACKER, DEFENDER, FREE, NO_CELL, STATE
@@ -19,7 +20,7 @@ from ttt_logic.prover.vct.proof_numbers import search
 from ttt_logic.prover.vct.shapes import HALF_BITS, REACH, shape_table
 from ttt_logic.prover.vct.steps import Writer
 from ttt_logic.support.clock import Clock
-from ttt_logic.support.limits import MAX_ATTACK_BYTES, MAX_CELLS, allow_deep_recursion
+from ttt_logic.support.limits import MAX_CELLS, allow_deep_recursion
 from ttt_logic.support.progress import STATUS
 
 _SLICE, _WORK_BETWEEN_REPORTS = 5_000_000, 50_000_000
@@ -142,22 +143,7 @@ class Vct:
         self.work += _WORK_TO_SET_UP
 
     def _make_room(self) -> bool:
-        """Grow whichever table is full, if the limit and the machine allow."""
-        state = self._state
-        nodes, edges = len(self._nodes), len(self._edges)
-        nodes += nodes // 2 * (state["nodes"] >= nodes - 2)
-        edges += edges // 2 * (state["edges"] >= edges - _SPARE_EDGES)
-        slots = 1 << (int(nodes) * 3 // 2).bit_length()
-        if nodes * NODE.itemsize + edges * EDGE.itemsize + slots * self._slots.itemsize > MAX_ATTACK_BYTES:
-            return False
-        try:
-            if slots > len(self._slots):
-                larger = np.zeros(slots, np.int32)
-                rehash(self._nodes, larger, state["nodes"])
-                self._slots = larger
-            self._nodes.resize(nodes, refcheck=False)  # in place; no view outlives a method
-            self._edges.resize(edges, refcheck=False)
-        except MemoryError:
-            return False
-        state["node_room"], state["edge_room"] = nodes - 2, edges - _SPARE_EDGES
-        return True
+        self._slots, has_room = grown(
+            self._state, self._nodes, self._edges, self._slots, rehash, _SPARE_EDGES
+        )
+        return has_room
