@@ -272,3 +272,10 @@ def test_a_killed_review_keeps_what_it_found(tmp_path):
 def test_a_bad_time_for_each_is_not_blamed_on_the_timeout(ttt, command):
     ran = ttt(f"{command} --each -1")
     assert ran.code == 2 and "for each position" in ran.err
+
+
+@pytest.mark.parametrize("name", ["missed.html", "game.PSQ"])
+def test_records_are_not_written_under_another_formats_name(ttt, tmp_path, name):
+    (tmp_path / name).write_text("old")
+    ran = ttt(f"review - --game gomoku -o {name}", stdin=MISSED)
+    assert (ran.code, "name a .jsonl" in ran.err, (tmp_path / name).read_text()) == (2, True, "old")

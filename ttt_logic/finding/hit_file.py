@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO
 
 from ttt_logic.finding.results import Result
@@ -12,6 +13,9 @@ from ttt_logic.game.forcing import By
 from ttt_logic.game.notation import cell_name, cell_names, player_name
 from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath, replacing
+
+_NOT_WRITTEN = (".html", ".htm", ".svg", ".csv", ".tsv", ".psq", ".rec", ".rif")
+"""Records in such a file would be a surprise, and might replace a game."""
 
 
 class HitFile:
@@ -79,6 +83,11 @@ def hit_file(path: StrPath | None) -> Iterator[HitFile]:
     if path is None:
         yield HitFile()
         return
+    if (suffix := Path(path).suffix.lower()) in _NOT_WRITTEN:
+        raise InputError(
+            f"cannot write {path}: name a .jsonl or an .sgf file, not {suffix}; "
+            "'ttt book' makes a page of the first"
+        )
     stop: BaseException | None = None
     with suppress(_Untouched), replacing(path) as file:
         hits = (_Games if str(path).lower().endswith(".sgf") else _Records)(file)
