@@ -169,6 +169,16 @@ def test_an_optimum_among_the_rest_says_so():
     assert (rest.value, rest.optimal, rest.excluding, best[0].excluding) == (2, True, True, None)
 
 
+@pytest.mark.parametrize("resumed", [False, True])
+def test_whole_classes_of_optima_can_be_excluded(resumed, tmp_path):
+    file, options = tmp_path / "best.jsonl", {"game": TINY, "minimize": "stones", "distinct": True}
+    (value,) = {result.value for result in search("line(O)", limit=None, output=file, **options)}
+    rest = search("line(O)", limit=None, exclude=file, output=file if resumed else None, **options)
+    assert {result.value for result in rest} == {value + 1}
+    assert rest.summary.checked_by == ("enumerator",)
+    assert ("of the excluded positions, and keeps them" in " ".join(rest.summary.notes)) == resumed
+
+
 @pytest.mark.parametrize(
     "query", ["turn = O and O wins", "keys = 1", "grade >= 3", "quiet or theme(fork)", "dual_free by threats"]
 )

@@ -141,6 +141,8 @@ def search(
     store = Store(None if grouped else limit, file, folder)
     summary = Summary(kept=len(store.given), effort=request.effort, timing=clock.timing, notes=engines.notes)
     summary.notes += excluded.notes
+    if repeats := sum(position in excluded for position in store.kept):
+        summary.notes.append(f"{output} already had {repeats:,} of the excluded positions, and keeps them.")
     if folder and any("proof" not in record for record in store.kept.values()):
         summary.notes.append("Results that were already in the file get no proof; verify --proof writes one.")
 

@@ -54,7 +54,8 @@ class Optimiser:
 
     def improvements(self, known: Iterable[Position]) -> Iterator[Find | None]:
         """Each new `best`, starting from the best of the known matches, and `None` now and then."""
-        valued = (self._valued(position, self._request.condition) for position in known)
+        allowed = (position for position in known if position not in self._finder.excluded)
+        valued = (self._valued(position, self._request.condition) for position in allowed)
         if best := max(valued, key=self._merit, default=None):
             self.best = best
             yield best
@@ -64,7 +65,7 @@ class Optimiser:
                 yield better
             if self.best is None:
                 return
-            self.checked_by = self._finder.nothing_else(goal, [], False)
+            self.checked_by = self._finder.nothing_else(goal, [], self._request.distinct)
 
     def holding(self, values: list[int]) -> tree.Condition:
         """The query, with the first objectives held at these values."""
