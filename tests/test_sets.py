@@ -153,6 +153,12 @@ def test_several_files_can_exclude_everything(ttt):
     assert (ran.code, Path("none.json").exists()) == (3, False)
 
 
+def test_a_value_whose_matches_are_excluded_is_not_said_to_have_none(ttt):
+    Path("old.txt").write_text(".../.../... O")
+    ran = ttt("search 'turn = O and stones <= 1' --by stones --limit 1 --exclude old.txt --no-check")
+    assert "stones = 0: none that is not excluded" in ran.err
+
+
 def test_an_exclusion_that_cannot_be_read_is_an_error(ttt):
     Path("old.txt").write_text("O../.../... X\nO../.../..\nOX./.../... O\n")
     for file, cause in (("old.txt", "old.txt, line 2"), ("missing.jsonl", "missing.jsonl")):

@@ -96,7 +96,7 @@ def _show_ending(summary: "ttt_logic.Summary", caveat: str, number: str | None, 
             f", and there are no more ({confirmation(summary.checked_by)})" if summary.complete else caveat
         )
         note(f"Found {plural(summary.found, 'position')}{tried}{kept}{ending}.")
-        for line in _groups(summary.groups, number, limit) if number else ():
+        for line in _groups(summary, number, limit) if number else ():
             note(line)
         if summary.excluded:
             note(f"Left out {plural(summary.excluded, 'excluded position')}.")
@@ -104,18 +104,19 @@ def _show_ending(summary: "ttt_logic.Summary", caveat: str, number: str | None, 
         show_summary(summary.engine, summary.timing, notes=summary.notes)
 
 
-def _groups(groups: list["ttt_logic.Group"], number: str, limit: int | None) -> Iterator[str]:
+def _groups(summary: "ttt_logic.Summary", number: str, limit: int | None) -> Iterator[str]:
     """A line for each value, or for each run of values that have ended alike."""
 
     def standing(group: "ttt_logic.Group") -> tuple[int, bool]:
         return group.results, group.complete
 
-    for (results, complete), alike in groupby(groups, standing):
+    none = "none that is not excluded" if summary.excluded else "none"
+    for (results, complete), alike in groupby(summary.groups, standing):
         run = list(alike)
         low, high = run[0].values[0], run[-1].values[-1]
         text = f"{results:,}" + " each" * (low < high)
         if not results:
-            text = "none" if complete else "not found, though there may be some"
+            text = none if complete else "not found, though there may be some"
         elif complete:
             text += ", and there are no more"
         elif limit is None or results < limit:
