@@ -198,6 +198,11 @@ def test_an_implied_win_is_solved_and_graded(query):
         assert verify(position, claim, engine="enumerator")
 
 
+def test_a_kind_of_win_that_the_mover_lacks_is_not_graded():
+    (result,) = search("turn = O and O wins in 3 and grade by threats = 0", limit=1, check=False)
+    assert verify(result.position, f"grade = {result.grade}").holds
+
+
 def test_no_win_is_shown_where_the_query_has_none():
     assert {result.winner for result in search("keys <= 1 or O wins", limit=20, check=False)} == {None}
 

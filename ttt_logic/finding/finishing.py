@@ -93,6 +93,8 @@ class Finisher:
             return analyst.engine.holds(tree.And((known, word)), position)
 
         with suppress(OutOfTime):
+            if by is not By.of(result) and not holds(tree.Wins("mover", by=by)):
+                return self._with_grade(result, By.of(result))  # the query's kind of win is not there
             reached = (holds(tree.Compare(tree.Grade(by), ">", tree.Constant(low))) for low in range(1, 5))
             result = replace(result, grade=1 + sum(takewhile(bool, reached)))
             result = replace(result, themes=tuple(name for name in names if holds(tree.Theme(name, by))))
