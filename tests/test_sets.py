@@ -74,6 +74,12 @@ def test_none_is_told_apart_from_not_found(ttt):
     assert "not found, though there may be some" in ran.err
 
 
+def test_grouping_defences_by_grade_says_that_it_grades_wins(ttt):
+    ran = ttt("search 'saves = 1 and stones = 1' --by grade --limit 1 --no-check")
+    assert "Grade 3 of 5. grade = 0." in ran.out
+    assert "does not rank these defences" in ran.err
+
+
 def test_exit_codes_with_nothing_found(ttt):
     ran = ttt("search 'line(O) and stones(O) < 3' --by stones --proof none.json")
     assert (ran.code, "No position matches" in ran.err) == (1, True)

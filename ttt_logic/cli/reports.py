@@ -72,7 +72,7 @@ def show_result(result: "ttt_logic.Result", label: str) -> None:
         )
     facts += [f"Grade {result.grade} of 5."] if result.grade else []
     facts += [f"Themes: {', '.join(result.themes)}."] if result.themes else []
-    if result.grouped_by not in (None, "grade"):
+    if result.grouped_by and (result.grouped_by, result.by) != ("grade", result.grade):
         facts.append(f"{result.grouped_by} = {result.by}.")
     if result.objective:
         standing = "optimal" if result.optimal else "the best so far"

@@ -22,6 +22,7 @@ from ttt_logic.finding.optimise import names_of, parse_objectives, values_of
 from ttt_logic.finding.results import Result, ResultFile
 from ttt_logic.finding.store import Store
 from ttt_logic.finding.summary import Summary
+from ttt_logic.finding.tasks import counted_saves
 from ttt_logic.finding.workers import Pool
 from ttt_logic.game.rules import Game
 from ttt_logic.game.spec import parse_game
@@ -143,6 +144,10 @@ def search(
     summary.notes += excluded.notes
     if repeats := sum(position in excluded for position in store.kept):
         summary.notes.append(f"{output} already had {repeats:,} of the excluded positions, and keeps them.")
+    if counted_saves(query, rules.cells)[1] and any(
+        isinstance(measure.number, tree.Grade) for measure in measures + grouped
+    ):
+        summary.notes.append("The word 'grade' is about wins alone, so it does not rank these defences.")
     if folder and any("proof" not in record for record in store.kept.values()):
         summary.notes.append("Results that were already in the file get no proof; verify --proof writes one.")
 
