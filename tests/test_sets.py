@@ -159,6 +159,15 @@ def test_several_files_can_exclude_everything(ttt):
     assert (ran.code, Path("none.json").exists()) == (3, False)
 
 
+def test_exclusions_are_read_as_other_lists_of_positions_are(ttt):
+    Path("old").write_text(".O./.../... X")
+    Path("older.txt").write_text(".../.O./... X")
+    query = "reachable and stones = 1"
+    assert not list(search(query, exclude=["O../.../... X", Path("old"), "older.txt"], check=False))
+    assert len(list(search(query, exclude="old", check=False))) == 5
+    assert len(ttt(f"search '{query}' --exclude old --json --no-check").records) == 5
+
+
 def test_a_value_whose_matches_are_excluded_is_not_said_to_have_none(ttt):
     Path("old.txt").write_text(".../.../... O")
     ran = ttt("search 'turn = O and stones <= 1' --by stones --limit 1 --exclude old.txt --no-check")

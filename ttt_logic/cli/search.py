@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import click
@@ -56,6 +57,7 @@ def search(condition: str, limit: int | None, every: bool, as_json: bool, **opti
     numbers = {name: iter(options.pop(name)) for name in ("minimize", "maximize")}
     given = click.get_current_context().meta[OPTIONS_IN_ORDER]
     options["objectives"] = [f"{name} {next(numbers[name])}" for name in given if name in numbers]
+    options["exclude"] = [file if file == "-" else Path(file) for file in options["exclude"]]
     results = ttt_logic.search(argument_text(condition), limit=limit, **with_game(options))
     summary = results.summary
     try:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from ttt_logic.finding.sources import Item, entries_of, path_of
+from ttt_logic.finding.sources import Item, entries_of, is_file, path_of
 from ttt_logic.formats.collection import BadRow
 from ttt_logic.game.position import Position
 from ttt_logic.game.rules import Game
@@ -12,7 +12,7 @@ from ttt_logic.support.errors import InputError
 from ttt_logic.support.files import StrPath
 
 Exclusions = StrPath | Iterable[StrPath | Item]
-"""A file, or any mix of files, positions and results."""
+"""A file, or any mix of files, positions, their texts and results."""
 
 
 class Excluded:
@@ -23,8 +23,11 @@ class Excluded:
         self._classes: set[Position] = set()
         self.files: list[StrPath] = []
         self.notes: list[str] = []
-        for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
-            self._add(source if isinstance(source, str | os.PathLike) else [source])
+        if isinstance(sources, str | os.PathLike):
+            self._add(sources)
+        else:
+            for item in sources:
+                self._add(item if isinstance(item, str | os.PathLike) and is_file(item) else [item])
 
     def __len__(self) -> int:
         return len(self._classes)

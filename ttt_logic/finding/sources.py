@@ -74,7 +74,7 @@ def batches_of(
     """
     parse_game(game or "3x3", first)  # a bad spec is no fault of any file
     for item in source if isinstance(source, list) and output is not None else ():
-        _protect(item if _is_file(item) else None, output)  # now, and not after a long run
+        _protect(item if is_file(item) else None, output)  # now, and not after a long run
     for path, entries in parts_of(source, game, first, each_move or bool(needing_moves)):
         _protect(path, output)
         file = None if path is None else source_name(path)
@@ -135,7 +135,7 @@ def parts_of(
         yield source, read_entries(source, game, first, each_move)
         return
     games = MoveLines() if each_move else None
-    for are_files, run in groupby(enumerate(source, 1), lambda numbered: _is_file(numbered[1])):
+    for are_files, run in groupby(enumerate(source, 1), lambda numbered: is_file(numbered[1])):
         if are_files:
             for _, path in run:
                 assert isinstance(path, str | os.PathLike)
@@ -144,7 +144,7 @@ def parts_of(
             yield None, noted(_items(run, game, first, games), "the list")
 
 
-def _is_file(item: object) -> bool:
+def is_file(item: object) -> bool:
     """No position ends as a file's name does, unless in a comment."""
     if isinstance(item, str):
         return item == "-" or (item.lower().endswith(_SUFFIXES) and not _COMMENT.search(item))
