@@ -164,6 +164,15 @@ def test_a_record_of_a_defence_is_checked_again(fields, message):
         book([json.dumps(record)])
 
 
+@pytest.mark.parametrize("command", ["book game.sgf -o out.html", "play game.sgf"])
+def test_a_whole_game_is_sent_to_review_but_a_setup_is_a_puzzle(ttt, command):
+    Path("game.sgf").write_text("(;GM[4]SZ[9]RU[0];B[ee];W[aa])")
+    ran = ttt(command)
+    assert ran.code == 2 and "game.sgf, line 1" in ran.err and "ttt review" in ran.err
+    Path("game.sgf").write_text("(;GM[4]SZ[9]RU[0]AB[ce][de][ee][fe]AW[aa][ai][ia]PL[W];W[be])")
+    assert ttt(command).code == 0
+
+
 def test_several_files_make_one_graded_book_with_no_repeats(ttt):
     Path("wins").write_text("O.X/.../... O\nX.O/.../... O\nOO./XX./... O\nOO./XX./... O\n")
     Path("saves").write_text("OO./.X./... X\n.O./.../... X\n.../.XX/.OO O\n")

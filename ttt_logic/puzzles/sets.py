@@ -37,6 +37,11 @@ def rows_of(
             place = f"{'item' if path is None else f'{path}, line'} {entry.line}"
             if isinstance(entry, BadRow):
                 raise InputError(f"{place}: {entry.message}")
+            if _opens_a_whole_game(entry):
+                raise InputError(
+                    f"{place}: this is a whole game, not a puzzle. `ttt review FILE -o missed.jsonl` "
+                    "makes puzzles of the wins that were missed in it"
+                )
             rows += [Row(entry, part, place)] * (not is_start(entry))
         empty += [path] if path is not None and len(rows) == before else []
     if not rows:
@@ -44,6 +49,13 @@ def rows_of(
     for path in empty:
         NOTICES.warning("Note: %s: there are no positions in it.", path)
     return rows
+
+
+def _opens_a_whole_game(entry: Entry) -> bool:
+    """One stone is no puzzle in five in a row, and looking for its task would only use up the time."""
+    position = entry.position
+    has_one_stone = (position.o | position.x).bit_count() == 1
+    return entry.move_number == 1 and has_one_stone and position.game.is_five_in_a_row
 
 
 def puzzles_of(setter: Setter, rows: list[Row]) -> Iterator[Puzzle]:
