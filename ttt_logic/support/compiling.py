@@ -85,7 +85,7 @@ def source_digest(path: Path) -> str:
 
 @cache
 def _announce(kernel: str) -> None:
-    NOTICES.info("Compiling the %s kernel. This takes a few seconds, and is done once.", kernel)
+    NOTICES.info("Compiling the %s kernel. This can take half a minute, and is done once.", kernel)
 
 
 class _Cache(_NUMBA.FunctionCache):  # type: ignore[misc]
