@@ -1,11 +1,14 @@
+import gc
 import io
 import json
 import shlex
 import sys
+from importlib import import_module
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from samples import ROOT
 
 from ttt_logic.cli import invoke
 
@@ -13,6 +16,24 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Every second worker compiles the kernels in reverse, so that each finds half of them in the cache."""
+    if worker := getattr(session.config, "workerinput", None):
+        modules = [
+            ".".join(path.relative_to(ROOT).with_suffix("").parts)
+            for path in sorted((ROOT / "ttt_logic").rglob("*.py"))
+            if "@compiled(" in path.read_text(encoding="utf-8")
+        ]
+        for module in modules[:: -1 if int(worker["workerid"].removeprefix("gw")) % 2 else 1]:
+            import_module(module)
+
+
+def pytest_collection_finish():
+    """Circuits and memos are millions of live objects, and looking through them takes a fifth of the time."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture
