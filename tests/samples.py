@@ -4,6 +4,7 @@ import json
 import random
 import re
 import sys
+from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -70,6 +71,7 @@ def enumerated(game, query, pattern=None):
     return {position for position in candidates if meaning.holds(condition, position)}
 
 
+@cache
 def conditions(game, deepest=3, solutions=True):
     """Queries as text. With `solutions` they also use the words that need the depth of any win."""
     form = lambda template, *parts: st.tuples(*parts).map(lambda values: template.format(*values))  # noqa: E731
