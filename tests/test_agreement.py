@@ -66,35 +66,42 @@ WORDS = [
 
 @cache
 def everything(spec):
-    """The engines, all the positions, and for each input of a circuit a bit for each position."""
+    """The engines, all the positions, a circuit that the words share, and its inputs at every position."""
     engines = Engines(parse_game(spec), Clock())
     every = list(every_position(engines.game))
     encoding = Encoding(engines.lowering, engines.clock)
     columns = zip(*map(encoding.circuit.literals_of, every), strict=True)
     inputs = [0, (1 << len(every)) - 1, *(as_bits(literal > 0 for literal in column) for column in columns)]
-    return engines, every, inputs
+    return engines, every, encoding, inputs
 
 
 def as_bits(truths):
     return int("".join("01"[truth] for truth in truths), 2)
 
 
+def run_circuit(circuit, inputs, goal):
+    """On all the positions at once, a bit for each."""
+    values = dict(enumerate(inputs))
+
+    def value(literal):
+        if (gate := abs(literal)) not in values:
+            values[gate] = reduce(and_, map(value, circuit.gates[gate - len(inputs)][1]))
+        return values[gate] if literal > 0 else values[1] ^ values[gate]
+
+    try:
+        return value(goal)
+    finally:
+        values.clear()  # it can be a gigabyte, and `value` keeps it on a cycle
+
+
 @pytest.mark.parametrize(("spec", "word"), WORDS)
 def test_each_word_on_every_position(spec, word):
-    engines, every, values = everything(spec)
+    engines, every, encoding, inputs = everything(spec)
     condition = parse_condition(word, engines.game)
     expected = [engines.enumerator.meaning.holds(condition, position) for position in every]
     assert any(expected) and len(every) == 2 * (2 if engines.game.notakto else 3) ** 9
-
-    def value(literal):
-        return values[literal] if literal > 0 else values[1] ^ values[-literal]
-
-    # The circuit is run on all the positions at once, a bit for each.
-    encoding, values = Encoding(engines.lowering, engines.clock), list(values)
     goal = encoding.encode(engines.lowering.lower(condition))
-    for _, inputs in encoding.circuit.gates:
-        values.append(reduce(and_, map(value, inputs)))
-    assert value(goal) == as_bits(expected)
+    assert run_circuit(encoding.circuit, inputs, goal) == as_bits(expected)
     assert engines.named("bdd").count(condition, distinct=False) == sum(expected)
     for position, truth in list(zip(every, expected, strict=True))[::211]:
         assert engines.named("prover").holds(condition, position) == truth
