@@ -84,14 +84,11 @@ def run_circuit(circuit, inputs, goal):
     values = dict(enumerate(inputs))
 
     def value(literal):
-        if (gate := abs(literal)) not in values:
-            values[gate] = reduce(and_, map(value, circuit.gates[gate - len(inputs)][1]))
-        return values[gate] if literal > 0 else values[1] ^ values[gate]
+        return values[literal] if literal > 0 else values[1] ^ values[-literal]
 
-    try:
-        return value(goal)
-    finally:
-        values.clear()  # it can be a gigabyte, and `value` keeps it on a cycle
+    for output, literals in circuit.cone(goal):
+        values[output] = reduce(and_, map(value, literals))
+    return value(goal)
 
 
 @pytest.mark.parametrize(("spec", "word"), WORDS)

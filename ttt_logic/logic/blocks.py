@@ -18,12 +18,7 @@ _GATES_BETWEEN_CHECKS = 50_000
 class Block:
     def __init__(self, circuit: Circuit, goal: int, choices: Choices, clock: Clock) -> None:
         self._goal, self._clock = goal, clock
-        self.gates, needed = [], {abs(goal)}
-        for output, inputs in reversed(circuit.gates):
-            if output in needed:
-                needed.update(map(abs, inputs))
-                self.gates.append((output, inputs))
-        self.gates.reverse()
+        self.gates = circuit.cone(goal)
         boards, run = prod(map(len, choices)), 1
         self._every = (1 << boards) - 1
         # Indexed by literal: a negative one counts from the end.

@@ -28,6 +28,16 @@ class Circuit:
     def turn(self, player: Player) -> int:
         return O_TO_MOVE if player == "O" else -O_TO_MOVE
 
+    def cone(self, goal: int) -> list[tuple[int, tuple[int, ...]]]:
+        """The gates that `goal` depends on, each after those that feed it."""
+        gates, needed = [], {abs(goal)}
+        for output, inputs in reversed(self.gates):
+            if output in needed:
+                needed.update(map(abs, inputs))
+                gates.append((output, inputs))
+        gates.reverse()
+        return gates
+
     def literals_of(self, position: Position) -> list[int]:
         """The value of each input but the constant."""
         literals = [self.turn(position.turn)]
