@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
-from samples import ROOT
+from samples import MODULES
 
 from ttt_logic.cli import invoke
 
@@ -21,11 +21,7 @@ settings.load_profile("seeded")
 def pytest_sessionstart(session):
     """Every second worker compiles the kernels in reverse, so that each finds half of them in the cache."""
     if worker := getattr(session.config, "workerinput", None):
-        modules = [
-            ".".join(path.relative_to(ROOT).with_suffix("").parts)
-            for path in sorted((ROOT / "ttt_logic").rglob("*.py"))
-            if "@compiled(" in path.read_text(encoding="utf-8")
-        ]
+        modules = [module for module, path in MODULES.items() if b"@compiled(" in path.read_bytes()]
         for module in modules[:: -1 if int(worker["workerid"].removeprefix("gw")) % 2 else 1]:
             import_module(module)
 

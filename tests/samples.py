@@ -16,6 +16,10 @@ from ttt_logic.query.tree import THEMES
 from ttt_logic.reference.meaning import Meaning
 
 ROOT = Path(__file__).parent.parent
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in sorted((ROOT / "ttt_logic").rglob("*.py"))
+}
 TTT = [sys.executable, "-m", "ttt_logic"]
 HEADLINE = "impossible and turn = O and O wins in 3 and keys = 1"
 

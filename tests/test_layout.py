@@ -10,7 +10,7 @@ from graphlib import TopologicalSorter
 from typing import get_args, get_origin, get_type_hints
 
 import pytest
-from samples import ROOT
+from samples import MODULES
 
 import ttt_logic
 from ttt_logic.cli.options import COMMANDS
@@ -22,12 +22,7 @@ ORDER = [
 ]
 ALIAS = "ttt_logic.game.collection"
 """A released import path, which only passes on names from formats/."""
-TREES = {
-    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
-        path.read_bytes()
-    )
-    for path in sorted((ROOT / "ttt_logic").rglob("*.py"))
-}
+TREES = {module: ast.parse(path.read_bytes()) for module, path in MODULES.items()}
 
 
 def imports_of(module):
